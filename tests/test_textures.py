@@ -17,12 +17,14 @@ import synthgen
 from synthgen.assets.images import NamedBytes, read_image
 from synthgen.assets.people_textures import PeopleTextures
 from synthgen.assets.texture_library import TextureLibrary, texture_id
+from synthgen.body.anatomy import anatomy_of
 from synthgen.body.loading import open_model
-from synthgen.body.zones import private_zones
+from synthgen.body.zones import private_zones, trunk_levels
 from synthgen.capture.studio import Studio
 from synthgen.config.loading import load_config
 from synthgen.config.textures import TexturesConfig
 from synthgen.errors import SynthgenError
+from synthgen.factory.samples import SampleFactory
 from synthgen.labels.rasteriser import Raster
 from synthgen.transfer.atlas import atlas_of
 from synthgen.transfer.extraction import Extractor
@@ -114,6 +116,27 @@ def test_colours_land_in_place_and_the_room_stays_out(posed, views):
     misses = np.abs(texels - atlas_of(open_model()).weights @ colours).max(axis=1)
     assert np.mean(misses < 30) > 0.88 and not painted.covered
     assert np.mean(texels[:, 1] > texels[:, 0] + 12) < 0.001
+
+
+@pytest.mark.parametrize(("seed", "index"), [(11, 23), (5, 6)], ids=["tilted phone", "wide trunk"])
+def test_the_fit_finds_every_limb_from_a_poor_start(seed, index):
+    config = load_config("default", [*TIGHT, "views=[front, back]"])
+    sample = SampleFactory(config, seed).sample(index)
+    views = zip(config.views, sample["rgb"], sample["person_mask"], strict=True)
+    photos = [Photo(view, photo, mask, np.ones_like(mask)) for view, photo, mask in views]
+    assert min(view.iou for view in fit_person(Extractor(config)._space, photos)) > 0.87
+
+
+def test_a_hand_on_the_clothes_is_left_out_and_a_white_print_stays(posed):
+    model, vertices = open_model(), anatomy_of(open_model()).vertices
+    level, colours = trunk_levels(model), dressed_colours()
+    colours[zones_of(model).under_hands] = (20, 30, 120)
+    patch = (abs(level - 0.45) < 0.12) & (abs(vertices[:, 0]) < 0.06) & (vertices[:, 1] < 0)
+    within, reds = atlas_of(model).weights @ patch > 0.9, []
+    for colour in (SKIN, (190, 190, 190)):
+        colours[patch] = colour
+        reds.append(np.median(transferred(posed, colours, 1)[0][within, 0]))
+    assert reds[0] < 70 and reds[1] > 160
 
 
 def test_a_face_is_left_out_unless_it_is_asked_for(posed):

@@ -6,36 +6,58 @@ import numpy as np
 from synthgen.arrays import Bools, Floats
 from synthgen.assets.colour import LUMINANCE
 from synthgen.transfer.filters import blurred_within, grown
+from synthgen.wardrobe.skin import as_skin, tone_colour
 
 BLACK = 0.004  # keeps logs finite
 _PAIR_SPAN, _HAND = 0.025, 0.15  # in heights of the person
+_LEAST_RED = 1.25  # of skin, over its green and its blue
 _SHADING_PAIRS = 30_000
+_UNDERFIT = 1.15  # a regression on normals that are a little off finds too little shading
 _MOST_SHADING = 0.9  # as a log
+# Regressed on 151 rendered people, whose albedos are known.
+_USUAL_GAIN, _USUAL_DARKEST, _GAIN_LIMITS, _CAST_SHARE = 1.35, 0.024, (1.0, 2.1), 0.4
 
 
 def evened(linear: Floats, normals: Floats, usable: Bools, height_px: int) -> Floats:
     """Divided by the shading that best explains how nearby pixels of one colour differ."""
     drawn = normals.any(axis=2)
+    row_numbers = np.broadcast_to(np.arange(len(drawn))[:, None], drawn.shape)
+    levels = (row_numbers - row_numbers[drawn].mean()) * (1.7 / height_px)
     rng, places = np.random.default_rng(0), np.argwhere(usable & drawn)
     first = rng.choice(places, _SHADING_PAIRS)
     second = (first + rng.normal(0, _PAIR_SPAN * height_px, first.shape)).clip(0, np.array(usable.shape) - 1)
     pairs = np.stack([first, second.astype(int)])
     rows, columns = pairs[:, (usable & drawn)[*pairs[1].T]].transpose(2, 0, 1)
     logs = np.log(linear[rows, columns] + BLACK)
-    change, terms = logs[0] - logs[1], np.subtract(*_shading_terms(normals[rows, columns]))
+    change, terms = (
+        logs[0] - logs[1],
+        np.subtract(*_shading_terms(normals[rows, columns], levels[rows, columns])),
+    )
     same_cloth, slopes = np.exp(-((change.std(axis=1) / 0.12) ** 2)), np.zeros(terms.shape[1])
     for _ in range(6):
         weighted = terms.T * same_cloth / (1 + ((change @ LUMINANCE - terms @ slopes) / 0.25) ** 2)
         slopes = np.linalg.solve(weighted @ terms + 3 * np.eye(len(slopes)), weighted @ (change @ LUMINANCE))
     shading = np.zeros(usable.shape, np.float32)
-    shading[drawn] = _shading_terms(normals[drawn]) @ slopes
+    shading[drawn] = _UNDERFIT * _shading_terms(normals[drawn], levels[drawn]) @ slopes
     shading = blurred_within(shading[..., None], drawn, 0.005 * height_px) - np.median(shading[drawn])
     return linear * np.exp(-shading.clip(-_MOST_SHADING, _MOST_SHADING))
 
 
-def _shading_terms(normals: Floats) -> Floats:
+def _shading_terms(normals: Floats, level: Floats) -> Floats:
+    """Light changes with the way a surface faces, and from head to foot."""
     x, y, z = np.moveaxis(normals, -1, 0)
-    return np.stack([x, y, z, x * x, x * z, y * z], axis=-1)
+    return np.stack(
+        [x, y, z, x * x, y * y, x * y, x * z, y * z, *(level * each for each in (1, level, x, z))], axis=-1
+    )
+
+
+def albedo_gains(colours: Floats, face: Floats) -> Floats:
+    """(3,) from a photo's levels to albedos. A photo does not say how bright or warm its light was, but
+    very dark cloth hints at too little exposure, and a face of no skin's hue at a cast."""
+    darkest = np.percentile(colours @ LUMINANCE, 15) + BLACK / 4
+    gain = np.clip(_USUAL_GAIN * (darkest / _USUAL_DARKEST) ** -0.27, *_GAIN_LIMITS)
+    cast = np.log((gain * face + BLACK) / (tone_colour(as_skin(gain * face)[0]) + BLACK))
+    return (gain * np.exp(-_CAST_SHARE * (cast - cast @ LUMINANCE))).astype(np.float32)
 
 
 def lit_colour(pixels: Floats) -> Floats:
@@ -44,18 +66,18 @@ def lit_colour(pixels: Floats) -> Floats:
     return np.median(pixels[order[len(order) * 3 // 5 :]], axis=0)
 
 
-def hand_sized_skin(linear: Floats, usable: Bools, skin: Floats | None, height_px: int) -> Floats:
-    """1 on and around small islands of skin. On the trunk or a thigh they are hands."""
-    if skin is None:
-        return np.zeros(usable.shape, np.float32)
-    found = usable.copy()
-    found[usable] = like_skin(linear[usable], skin)
+def hands_on(clothes: Bools, linear: Floats, usable: Bools, skin: Floats, height_px: int) -> Bools:
+    """The small islands of skin that lie partly on those pixels."""
+    found, colours = usable.copy(), linear[usable]
+    warm = (colours[:, 0] > _LEAST_RED * colours[:, 1:].T).all(axis=0)  # which a white print is not
+    found[usable] = warm & like_skin(colours, skin, leeway=1.5)
     found = grown(grown(found, -0.002 * height_px), 0.006 * height_px)
     _, islands, boxes, _ = cv2.connectedComponentsWithStats(found.view(np.uint8))
     small = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) < _HAND * height_px
-    return grown(small[islands], 0.008 * height_px).astype(np.float32)
+    on_clothes = np.bincount(islands[clothes], minlength=len(boxes)) > 0.25 * boxes[:, cv2.CC_STAT_AREA]
+    return grown((small & on_clothes)[islands], 0.008 * height_px)
 
 
-def like_skin(colours: Floats, skin: Floats) -> Bools:
+def like_skin(colours: Floats, skin: Floats, leeway: float = 1) -> Bools:
     ratios = np.log((colours + BLACK) / (skin + BLACK))
-    return (ratios.std(axis=1) < 0.15) & (abs(ratios @ LUMINANCE) < 0.9)
+    return (ratios.std(axis=1) < 0.15 * leeway) & (abs(ratios @ LUMINANCE) < 0.9 * leeway)

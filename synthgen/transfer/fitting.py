@@ -12,6 +12,7 @@ from synthgen.transfer.photos import Photo
 from synthgen.transfer.solving import SHAPE_COUNT, TOLERANCES, FittedView, ViewFit, step
 
 _STEPS_ON_ONE_SLOPE = 3
+_ROUGH_FIT = 2
 _LEAST_IOU = 0.7
 _MOST_SHAPE_DEVIATIONS = 9.0
 
@@ -39,7 +40,10 @@ def fit_person(space: ShapeSpace, photos: Sequence[Photo]) -> list[FittedView]:
     amounts, views = np.zeros(SHAPE_COUNT), [ViewFit(space.model, photo) for photo in photos]
     for view in views:
         view.start(space.shape(amounts), views[0])
-    for tolerance in TOLERANCES:
+    for number, tolerance in enumerate(TOLERANCES):
+        if number == _ROUGH_FIT:  # the trunk now has its width, so no arm can hide in it
+            for view in (view for view, photo in zip(views, photos, strict=True) if photo.view != "side"):
+                view.try_limbs(space.shape(amounts))
         shapes = [space.shape(amounts + nudge) for nudge in np.eye(1 + SHAPE_COUNT, SHAPE_COUNT, -1)]
         slopes = [view.slopes(shapes) for view in views]
         for _ in range(_STEPS_ON_ONE_SLOPE):

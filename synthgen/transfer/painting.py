@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -11,15 +12,14 @@ from synthgen.body.zones import private_zones
 from synthgen.config.capture import View
 from synthgen.errors import SynthgenError
 from synthgen.transfer.atlas import Atlas
-from synthgen.transfer.colours import BLACK, like_skin
+from synthgen.transfer.colours import BLACK, albedo_gains, like_skin
 from synthgen.transfer.projecting import Projection, project
 from synthgen.transfer.solving import FittedView
 from synthgen.transfer.zones import zones_of
 from synthgen.wardrobe.skin import as_skin
 
-_ALBEDO_PER_LEVEL = 1.1  # a phone shows a person somewhat darker than their albedo
-_WHITEST = 0.85
-_LEAST_TRUST = 0.004  # under which a texel is filled in
+_WHITEST = 0.78
+_LEAST_TRUST = 0.012  # under which a texel is filled in
 _SPORTSWEAR = np.array([0.025, 0.027, 0.04], np.float32)
 _BARE_SHARE = 0.6
 _DISAGREEMENT = 0.07  # between the roots of two linear colours
@@ -39,8 +39,9 @@ def paint_texture(views: Sequence[FittedView], atlas: Atlas, keep_face: bool) ->
     }
     if (face_colour := by_view["front"][0].face_colour) is None:
         raise SynthgenError("the face is hidden in the front photo, so the skin's colour is unknown")
-    albedo = _ALBEDO_PER_LEVEL * _merged(_agreeing(by_view, atlas), atlas)
-    albedo, seen_skin = np.minimum(albedo, _WHITEST), _ALBEDO_PER_LEVEL * face_colour
+    colours = _merged(_agreeing(by_view, atlas), atlas)
+    gains = albedo_gains(colours[::50], face_colour)
+    albedo, seen_skin = _under_white(gains * colours), gains * face_colour
     (tone, skin), zones, covered = as_skin(seen_skin), zones_of(atlas.model), []
 
     def cover(colour: Floats, amounts: Floats) -> None:
@@ -70,6 +71,7 @@ def _agreeing(by_view: Mapping[View, list[Projection]], atlas: Atlas) -> list[Pr
         apart = np.linalg.norm(np.sqrt(each.vertex_colours + BLACK) - between, axis=1, keepdims=True)
         apart = atlas.spread(apart, 0.3 * each.vertex_trust)[:, 0]
         belief = 1 / (1 + (apart / _DISAGREEMENT / (0.6 + between.mean(axis=1))) ** 6)
+        belief = np.maximum(belief, zones_of(atlas.model).past_reach).astype(np.float32)
         sides.append(
             replace(
                 each, trust=each.trust * (atlas.weights @ belief), vertex_trust=each.vertex_trust * belief
@@ -109,6 +111,12 @@ def _merged(views: Sequence[Projection], atlas: Atlas) -> Floats:
         albedo += (each.colours + BLACK) * levelling * each.trust[:, None] ** 3
         weight += each.trust**3
     return np.maximum(albedo / weight[:, None] - BLACK, 0)
+
+
+def _under_white(albedo: Floats) -> Floats:
+    """Rolls off what would reflect more than cloth can, and keeps its hue and folds."""
+    brightest = reduce(np.maximum, albedo.T)[:, None]
+    return albedo / (1 + (brightest / _WHITEST) ** 4) ** 0.25
 
 
 def _looks_bare(albedo: Floats, atlas: Atlas, zone: str, skin: Floats) -> bool:

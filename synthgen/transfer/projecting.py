@@ -13,7 +13,7 @@ from synthgen.body.zones import trunk_levels
 from synthgen.geometry.meshes import unit, vertex_normals
 from synthgen.labels.rasteriser import Raster
 from synthgen.transfer.atlas import Atlas, sampled
-from synthgen.transfer.colours import evened, hand_sized_skin, lit_colour
+from synthgen.transfer.colours import evened, hands_on, lit_colour
 from synthgen.transfer.filters import blurred, blurred_within, disc, grown, hull
 from synthgen.transfer.outlines import Outline
 from synthgen.transfer.solving import FittedView
@@ -28,9 +28,10 @@ _LIMB_MARGIN = {"front": 0.006, "side": 0.022, "back": 0.006}  # no outline show
 
 _PULL_STEP_PX = 4
 _OCCLUDER_M = 0.045
-_SIDE_ARM_TRUST = 0.05
+_SIDE_ARM_TRUST, _SIDE_FACE_TRUST = 0.2, 0.05
 _MIRRORED_TRUST = {"front": 0.03, "side": 0.3, "back": 0.03}
 _BORROWED_TRUST = 0.03
+_FLANK_FACING, _FLANK_M, _FLANK_TRUST = 0.5, 0.1, 0.08
 _PLACKET_M = 0.055  # to either side of the middle: buttons, necklines and logos, which a back does not have
 
 
@@ -44,8 +45,8 @@ class Projection:
 
 
 def project(view: FittedView, atlas: Atlas, keep_face: bool, with_back: bool) -> list[Projection]:
-    """The photo's own projection; then its mirror image, for what only the other half of the body shows;
-    then, `with_back`, a stand-in for a missing back photo."""
+    """The photo's own projection, and then stand-ins for what no photo shows: its mirror image, its cloth
+    carried round the flanks, and, `with_back`, a whole back."""
     model, photo, height_px = atlas.model, view.photo, view.photo.height_px
     raster = Raster.empty(view.camera).draw(view.vertices, model.faces)
     normals = vertex_normals(view.vertices, model.faces) @ view.camera.rotation.T.astype(np.float32)
@@ -73,14 +74,16 @@ def project(view: FittedView, atlas: Atlas, keep_face: bool, with_back: bool) ->
     trust *= _in_clear_view(raster, normals, _LIMB_MARGIN[photo.view] * height_px)
     if photo.view == "side":
         trust[np.isin(anatomy_of(model).regions, ARMS)] *= _SIDE_ARM_TRUST
-    stray = hand_sized_skin(linear, usable, face_colour, height_px)
-    on_clothes = ~np.isin(anatomy_of(model).regions, ARMS) & (abs(trunk_levels(model) - 0.25) < 0.7)
+        trust[zones.cheeks] *= _SIDE_FACE_TRUST
+    if face_colour is not None:
+        behind_hands = raster.seen & zones.under_hands[model.faces[raster.face_ids, 0]]
+        usable &= ~hands_on(behind_hands, linear, usable, face_colour, height_px)
     inside = blurred(usable.astype(np.float32), 0.003 * height_px)
     sharp = np.where(usable[..., None], linear, blurred_within(linear, usable, 0.003 * height_px))
     soft = blurred_within(linear, usable, 0.008 * height_px)
 
     def projection(places: Floats, believed: Floats) -> Projection:
-        texels, believed = atlas.weights @ places, believed * (1 - on_clothes * sampled(stray, places))
+        texels = atlas.weights @ places
         return Projection(
             sampled(sharp, texels),
             atlas.weights @ believed * _trust_inside(inside, texels),
@@ -93,6 +96,11 @@ def project(view: FittedView, atlas: Atlas, keep_face: bool, with_back: bool) ->
         projection(pulled, trust),
         projection(pulled[zones.twins], _MIRRORED_TRUST[photo.view] * trust[zones.twins]),
     ]
+    if photo.view != "side":
+        turned_away = (_FLANK_FACING - facing).clip(0)
+        inward = -np.sign(normals[:, :1]) * view.camera.rotation[0] * (_FLANK_M * turned_away)[:, None]
+        believed = _FLANK_TRUST * zones.flanks * ramp(facing, -0.3, 0.1) * ramp(abs(normals[:, 0]), 0.4, 0.7)
+        projections.append(projection(in_photo(view.vertices + inward), believed.astype(np.float32)))
     if with_back:
         aside_m, borrows = _past_placket(model)
         believed = _BORROWED_TRUST * ramp(facing, 0.3, -0.1) * borrows

@@ -28,7 +28,7 @@ _PERSON_PX = 400  # the height at which outlines are compared
 # A view's unknowns: the stance's angles; heading, pitch and roll in degrees; where the pelvis is, as two
 # tangents and the log of the body's size in the photo; the log of the lens.
 _STANCE, _TURNS = slice(len(ANGLE_NAMES)), slice(len(ANGLE_NAMES), len(ANGLE_NAMES) + 3)
-_HEADING, _ACROSS, _DOWN, _SIZE, _LENS = (len(ANGLE_NAMES) + at for at in (0, 3, 4, 5, 6))
+_HEADING, _PITCH, _ROLL, _ACROSS, _DOWN, _SIZE, _LENS = range(len(ANGLE_NAMES), len(ANGLE_NAMES) + 7)
 _USUAL = np.append(angle_vector(RELAXED | {"arm_out": 30, "leg_out": 4}), [0, 0, 0, 0, 0, 0, np.log(28)])
 _STANCE_SPREAD_DEG = angle_vector({
     "pelvis_tilt": 3, "chest_bend": 3, "chest_lean": 3, "chest_turn": 3, "head_nod": 5, "head_lean": 5,
@@ -42,10 +42,12 @@ _STARTS_DEG = {"arm_out": (6, 14, 22, 30, 38, 48, 60, 75), "leg_out": (-8, -5, -
 # Misses count for less beyond this share of the person's height, which shrinks as the fit settles.
 TOLERANCES = np.geomspace(0.04, 0.005, 8)
 _LONGEST_STEP_DEG = 6
+_WIDEST_LENS_MM = 18  # or a stride is explained as perspective
 _ERROR_PER_MISS = 1.2
-_USUAL_BULK_M = 0.007
-_END_TRUST, _END_BULK = 4, 0.012  # of the crown and the lowest toe, which keep the whole body from shrinking
-_OUTLINE_ERROR, _LANDMARK_ERROR = 0.006, 0.015  # in heights; neighbouring points err together
+_USUAL_BULK_M = 0.01
+_END_TRUST = 3  # of the crown and the lowest toe, which keep the whole body from shrinking
+_HAIR, _SOLE = 0.01, 0.018  # in heights
+_OUTLINE_ERROR, _LANDMARK_ERROR = 0.015, 0.015  # in heights; neighbouring points err together
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,16 +79,23 @@ class ViewFit:
         else:
             self.unknowns = max(tried, key=lambda unknowns: self._iou(shape, unknowns))
         self.usual[_HEADING] = 90 * round(self.unknowns[_HEADING] / 90)
-        for (angle, starts_deg), side in product(_STARTS_DEG.items(), SIDES * 2 * (self is front)):
-            options = np.tile(self.unknowns, (len(starts_deg), 1))
-            options[:, ANGLE[f"{side}_{angle}"]] = starts_deg
+        for _ in range(2 * (self is front)):
+            self.try_limbs(shape)
+
+    def try_limbs(self, shape: Shape) -> None:
+        """Swing each limb to where it fits best. Small steps cannot find an arm that is far off."""
+        for (angle, starts_deg), side in product(_STARTS_DEG.items(), SIDES):
+            options = np.tile(self.unknowns, (1 + len(starts_deg), 1))
+            options[1:, ANGLE[f"{side}_{angle}"]] = starts_deg
             self.unknowns = max(options, key=lambda unknowns: self._iou(shape, unknowns))
 
     def slopes(self, shapes: list[Shape]) -> Floats:
         """(points, 2, unknowns): how each vertex and joint moves in the photo, by shape and then the rest."""
-        nudged = [(shape, self.unknowns) for shape in shapes]
-        nudged += [(shapes[0], self.unknowns + nudge) for nudge in np.diag(_NUDGE)]
-        base, *moved = (self._camera(each[1]).project(self._points(*each))[:, :2] for each in nudged)
+        camera, nudged = self._camera(self.unknowns), self.unknowns + np.diag(_NUDGE)
+        bodies = [self._points(shape, self.unknowns) for shape in shapes]
+        bodies += [self._points(shapes[0], unknowns) for unknowns in nudged[_STANCE]]
+        base, *moved = (camera.project(points)[:, :2] for points in bodies)
+        moved += [self._camera(unknowns).project(bodies[0])[:, :2] for unknowns in nudged[_STANCE.stop :]]
         changes = np.array(moved, np.float32) - base.astype(np.float32)
         return changes.transpose(1, 2, 0) / np.append(np.ones(len(shapes) - 1), _NUDGE).astype(np.float32)
 
@@ -130,8 +139,8 @@ class ViewFit:
         """Where the crown is, and the lowest toe if it is in the photo."""
         rows, columns = np.nonzero(self._mask)
         ends = [
-            (columns[abs(rows - row) < 0.02 * _PERSON_PX].mean(), row + inward * _END_BULK * _PERSON_PX)
-            for row, inward in ((rows.min(), 1), (rows.max(), -1))
+            (columns[abs(rows - row) < 0.02 * _PERSON_PX].mean(), row + inward * _PERSON_PX)
+            for row, inward in ((rows.min(), _HAIR), (rows.max(), -_SOLE))
         ]
         return np.array(ends[: 1 if self._mask[-1].any() else 2])
 
@@ -157,7 +166,7 @@ class ViewFit:
     def _placed(self, shape: Shape, share_in_frame: float) -> Floats:
         rows, columns = np.nonzero(self._mask)
         unknowns, top, height = self.unknowns.copy(), rows.min(), np.ptp(rows) / share_in_frame
-        unknowns[_SIZE] = -1
+        unknowns[_SIZE], unknowns[_ROLL] = -1, np.degrees(np.arctan(np.polyfit(rows, columns, 1)[0]))
         points = self._points(shape, unknowns)
         for _ in range(4):
             camera = self._camera(unknowns)
@@ -232,6 +241,7 @@ def step(
             add(np.append(own, places[0]), np.hstack([tie, -tie]), tie @ (view.unknowns - views[0].unknowns))
     change = np.linalg.solve(curvature, gradient)
     state -= change / max(1, np.abs(change[places[:, : _TURNS.stop]]).max() / _LONGEST_STEP_DEG)
+    state[places[:, _LENS]] = state[places[:, _LENS]].clip(np.log(_WIDEST_LENS_MM))
     for view, own in zip(views, places, strict=True):
         view.unknowns = state[own]
     return state[:SHAPE_COUNT]

@@ -14,6 +14,9 @@ from synthgen.body.zones import trunk_levels
 from synthgen.wardrobe.face import face_of
 from synthgen.wardrobe.forms import ramp
 
+_CLOTH_M = 0.003
+_BRIDGE_M, _BRIDGE_REACH_M = 0.02, 0.12  # cloth spans the crotch and the armpits
+
 
 @dataclass(frozen=True, eq=False)
 class Zones:
@@ -27,6 +30,9 @@ class Zones:
     hands: Floats
     top: Floats  # where a sports top and shorts would be
     shorts: Floats
+    past_reach: Floats  # of a hanging hand
+    under_hands: Bools  # where a hand may lie on the clothes
+    flanks: Floats  # the sides of the trunk, which an arm hides in a side photo
 
 
 @cache
@@ -39,13 +45,19 @@ def zones_of(model: BodyModel) -> Zones:
     hands = ramp(np.maximum(score["left_hand"], score["right_hand"]), -0.005, 0.015)
     feet = np.maximum(score["left_foot"], score["right_foot"]) > 0
     off_arms = ~np.isin(anatomy.regions, ARMS)
+    forks = anatomy.vertices[[anatomy.crotch, *anatomy.armpits]]
+    bridged = ramp(cKDTree(forks).query(anatomy.vertices)[0], _BRIDGE_REACH_M, 0)
+    bulk_m = np.select([head & ((z > 0.05) | (y > 0.05)), feet, hands > 0], [0.012, 0.012, 0], _CLOTH_M)
     return Zones(
         twins=cKDTree(anatomy.vertices).query(anatomy.vertices * [-1, 1, 1])[1],
         head=head,
-        bulk_m=np.select([head & ((z > 0.05) | (y > 0.05)), feet, hands > 0], [0.012, 0.012, 0], 0.003),
+        bulk_m=bulk_m + _BRIDGE_M * bridged,
         cheeks=head & (y < 0.02) & (abs(x) < 0.05) & (z < 0.03) & (z > -0.08),
         above_collar=ramp(anatomy.inside_m[:, Region.HEAD], 0.0, 0.03),
         hands=hands,
         top=off_arms * ramp(abs(level - 0.88), 0.2, 0.16),
         shorts=off_arms * ramp(abs(level - 0.07), 0.27, 0.23),
+        past_reach=off_arms * ramp(level, -0.2, -0.4),
+        under_hands=off_arms & (abs(level - 0.25) < 0.7),
+        flanks=off_arms * ramp(abs(level - 0.45), 0.7, 0.6),
     )

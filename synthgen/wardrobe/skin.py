@@ -38,22 +38,22 @@ class _Masks:
 def as_skin(colour: Floats) -> tuple[float, Floats]:
     """The nearest tone to a linear colour, and that colour with no more cast than skin can have."""
     tones = np.linspace(0, 1, 51)
-    casts = np.log(colour + 1e-4) - np.log(_tone_colour(tones))
+    casts = np.log(colour + 1e-4) - np.log(tone_colour(tones))
     nearest = (casts**2).sum(axis=1).argmin()
-    return float(tones[nearest]), _tone_colour(tones[nearest]) * np.exp(casts[nearest].clip(-0.1, 0.1))
+    return float(tones[nearest]), tone_colour(tones[nearest]) * np.exp(casts[nearest].clip(-0.1, 0.1))
 
 
 def face_tint(rng: np.random.Generator, model: BodyModel, sex: Sex, tone: float, hair: Hair) -> Floats:
     """(S, 3): a face and scalp, for a texture whose head is plain skin of that tone."""
     on_head = ramp(anatomy_of(model).inside_m[:, Region.HEAD, None], 0.03, 0.06)
-    features = skin_colours(rng, model, sex, tone, hair) / _tone_colour(tone)
+    features = skin_colours(rng, model, sex, tone, hair) / tone_colour(tone)
     return (1 + on_head * (features - 1)).astype(np.float32)
 
 
 def skin_colours(rng: np.random.Generator, model: BodyModel, sex: Sex, tone: float, hair: Hair) -> Floats:
     """(S, 3) linear albedo."""
     masks, face = _masks(model), face_of(model)
-    base = _tone_colour(tone)
+    base = tone_colour(tone)
     base *= np.exp(rng.normal(0, 0.035) * np.array([0, 1, 1]) + rng.normal(0, 0.06) * np.array([0, 0, 1]))
     colours = np.tile(base.astype(np.float32), (len(face.points), 1))
 
@@ -83,7 +83,7 @@ def skin_colours(rng: np.random.Generator, model: BodyModel, sex: Sex, tone: flo
     return colours
 
 
-def _tone_colour(tone: float | Floats) -> Floats:
+def tone_colour(tone: float | Floats) -> Floats:
     steps = np.linspace(0, 1, len(_TONES))
     return np.exp([np.interp(tone, steps, channel) for channel in np.log(_TONES).T]).T
 
