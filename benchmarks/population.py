@@ -17,7 +17,7 @@ from synthgen.population.bodies import fit_rows
 from synthgen.population.plots import ks_distance
 from synthgen.population.reference import held_out
 from synthgen.population.subjects import SubjectSource
-from synthgen.population.tables_measurements import read_measurements
+from synthgen.population.tables.measurements import read_measurements
 
 BODIES = 20_000
 COMPARED = ("height_mm", "weight_kg", "bmi", "waist_mm", "hip_mm", "whr")

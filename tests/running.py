@@ -32,8 +32,13 @@ class Render:
         assert self.driver.poll() is None, self.finish().stderr
 
     def worker(self):
-        self._watch(lambda: True)
-        return next(each for each in still_running(self.processes) if each.name().startswith("ray::_Worker"))
+        """It may not have started yet: a resumed run packs what it finds in the journal first."""
+
+        def workers():
+            return [each for each in still_running(self.processes) if each.name().startswith("ray::_Worker")]
+
+        self.wait_for(workers)
+        return workers()[0]
 
     def finish(self, grace_s=2):
         self._watch(lambda: False)

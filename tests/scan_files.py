@@ -14,7 +14,7 @@ from synthgen.body.measurements import measure
 from synthgen.body.stance import ANGLE_NAMES, angle_vector, pose_of_angles
 from synthgen.config.root import Config
 from synthgen.geometry.meshes import vertex_normals
-from synthgen.population.scans import fit_scans
+from synthgen.population.scans.fitting import fit_scans
 from synthgen.population.subjects import SubjectSource
 
 GIRTHS = ("waist_mm", "hip_mm", "chest_mm", "neck_mm", "thigh_mm", "calf_mm", "bicep_mm")

@@ -212,7 +212,7 @@ def test_nothing_is_overwritten_or_left_half_written(plain, tmp_path):
 def test_a_live_export_is_left_alone_and_a_killed_one_is_cleared(plain, tmp_path):
     (left := tmp_path / ".synthgen-unfinished" / "train").mkdir(parents=True)
     with FileLock(tmp_path / ".synthgen-output.lock"):
-        assert "Another command" in export(plain, tmp_path, "coco", exit_code=1)
+        assert "Another run" in export(plain, tmp_path, "coco", exit_code=1)
     assert left.exists()
     export(plain, tmp_path, "coco", "--split", "test")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["licences.csv", "synthgen.json", "test"]

@@ -25,7 +25,7 @@ from synthgen.population.plots import ks_distance
 from synthgen.population.reference import fit_reference, held_out
 from synthgen.population.statistics import load_population, population_path
 from synthgen.population.subjects import SubjectSource
-from synthgen.population.tables_measurements import read_measurements
+from synthgen.population.tables.measurements import read_measurements
 from synthgen.tools import population_fit
 
 SHIPPED = population_path(PopulationConfig())

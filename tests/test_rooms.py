@@ -22,6 +22,7 @@ from synthgen.config.rooms import MAX_ROOMS, SHIPPED_ROOMS
 from synthgen.errors import SynthgenError
 from synthgen.geometry.camera import Camera
 from synthgen.resources import shipped_folder
+from synthgen.store.files import write_file
 
 SHIPPED = sorted(shipped_folder("backgrounds").glob("*.npz"))
 
@@ -178,7 +179,7 @@ def test_a_large_pool_is_drawn_evenly_and_a_run_of_samples_loads_few_rooms(monke
     monkeypatch.setattr(pool, "_load_cached", lambda path: path.stem)
     config = config_with("rooms.procedural=50")
     for path in pool.cached_files(config):
-        baking.write_room(path, b"")
+        write_file(path, b"")
     rooms = RoomPool(config)
     drawn = [rooms.room_of(0, index) for index in range(16_000)]
     assert len(counts := Counter(drawn)) == 50
@@ -219,7 +220,7 @@ def test_an_unusable_pool_is_refused_by_name(tmp_path, overrides, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "later synthgen"),
+        ({"version": 2}, "newer synthgen"),
         ({"header": np.zeros(4, np.uint8)}, "damaged"),
         ({"atlas": np.zeros(99, np.uint8)}, "damaged"),
         ({"run_lengths": np.ones(5, np.uint16)}, "damaged"),
@@ -282,4 +283,4 @@ def test_real_panoramas_and_surfaces_are_used(outside_data, blender, tmp_path):
 def test_bake_refuses_a_folder_that_it_cannot_write_before_starting_ray(blender, tmp_path):
     (tmp_path / "file").touch()
     result = CliRunner().invoke(main, ["backgrounds", "bake", "--n", "1", "--out", "file/rooms"])
-    assert "Cannot write rooms to file/rooms" in result.output
+    assert "Cannot write to file/rooms" in result.output

@@ -11,7 +11,7 @@ from synthgen.body.loading import load_body_models, open_model
 from synthgen.body.measurements import measure
 from synthgen.config.body import BodyConfig
 from synthgen.errors import SynthgenError
-from synthgen.population.scans import fit_scans
+from synthgen.population.scans.fitting import fit_scans
 
 
 @pytest.fixture(scope="module")

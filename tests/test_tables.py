@@ -5,9 +5,8 @@ import pytest
 
 from synthgen.config.tables import TableMapping
 from synthgen.errors import SynthgenError
-from synthgen.population import tables
-from synthgen.population.tables_cameras import read_cameras
-from synthgen.population.tables_measurements import read_measurements
+from synthgen.population.tables.cameras import read_cameras
+from synthgen.population.tables.measurements import read_measurements
 
 CLEAN = "sex,height_cm,weight_kg,waist_cm\nmale,180.5,80.2,90.1\nfemale,165,60.4,\nfemale,170,72,85.5\n"
 EXPECTED = pd.DataFrame(
@@ -152,7 +151,7 @@ def test_typos_in_a_mapping_name_the_nearest(read):
 
 
 def test_a_table_past_the_size_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_TABLE_MB", 1e-5)
+    monkeypatch.setattr("synthgen.population.tables.reader.MAX_TABLE_MB", 1e-5)
     with pytest.raises(SynthgenError, match="larger than the limit"):
         read(CLEAN)
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from curated import render, run
 from fake_factory import InlineCluster, contents
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageCms
 from running import assert_same_samples
 
 import synthgen
@@ -30,7 +30,7 @@ from synthgen.transfer.atlas import atlas_of
 from synthgen.transfer.extraction import Extractor
 from synthgen.transfer.fitting import fit_person
 from synthgen.transfer.painting import paint_texture
-from synthgen.transfer.photos import Photo, read_photos
+from synthgen.transfer.photos import Photo, files_of, read_photos
 from synthgen.transfer.zones import zones_of
 
 VIEWS = ("front", "side", "back")
@@ -177,6 +177,19 @@ def test_a_rotated_photo_and_any_usual_mask_read_alike(home, tmp_path):
         assert np.array_equal(read.pixels, clean.pixels) and np.array_equal(read.person, clean.person)
 
 
+def test_an_iphones_heic_in_a_wide_gamut_reads_as_srgb(tmp_path):
+    # An sRGB profile with two primaries exchanged: its red is sRGB's green.
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    profile = profile.replace(b"rXYZ", b"....").replace(b"gXYZ", b"rXYZ").replace(b"....", b"gXYZ")
+    (exif := Image.Exif())[ExifTags.Base.Orientation] = 6
+    photo = Image.new("RGB", (96, 64), (200, 40, 90))
+    photo.save(tmp_path / "Front.HEIC", icc_profile=profile, exif=exif.tobytes(), quality=95)
+    pixels = read_image(files_of(tmp_path, need_masks=False)["front"])
+    assert pixels.shape == (96, 64, 3) and np.abs(pixels - np.array([40, 200, 90])).max() < 5
+    photo.save(tmp_path / "broken.png", icc_profile=b"broken")
+    assert read_image(tmp_path / "broken.png")[0, 0].tolist() == [200, 40, 90]
+
+
 def test_a_second_run_resumes_and_names_whom_it_skips(home, library, tmp_path, cluster):
     people = shutil.copytree(home / "people", tmp_path / "people")
     for name in ("no-mask", "broken", "box", "twin"):
@@ -215,9 +228,15 @@ def test_no_name_or_exif_is_stored_and_publish_states_the_consent(home, library,
         )
     card = (tmp_path / "release" / "README.md").read_text()
     assert "Signed forms" in card and "photos of real people" in card
-    assert "published copy" in run(
-        "textures", "withdraw", library, NAMES[0], "--dataset", tmp_path / "release", exit_code=1
-    )
+
+
+def test_a_published_copy_is_never_changed_by_a_withdrawal(library, tmp_path):
+    run("publish", dataset_with(library, tmp_path / "data", 4), "--out", release := tmp_path / "release")
+    before, gone = contents(release), synthgen.open(release)[0]["texture_id"]
+    assert "published copy" in run("textures", "withdraw", library, gone, "--dataset", release, exit_code=1)
+    with pytest.raises(SynthgenError, match="published copy"):
+        dataset_with(library, release, 4)
+    assert contents(release) == before
 
 
 @pytest.mark.parametrize("engine", ["raster", "cycles"])

@@ -263,5 +263,5 @@ def test_a_wrong_damaged_or_later_model_is_named(home, tmp_path):
     safetensors.torch.save_file({"weight": tensors["head.bias"]}, tmp_path / "foreign")
     (tmp_path / "short").write_bytes((home / "segmenter" / "model.safetensors").read_bytes()[:-9])
     assert "is a measurenet" in refusal(home / "measurenet") and "no model" in refusal(home / "data")
-    assert "Upgrade" in refusal(tmp_path / "later") and "do not fit" in refusal(tmp_path / "hollow")
+    assert "upgrade" in refusal(tmp_path / "later") and "do not fit" in refusal(tmp_path / "hollow")
     assert all("not a synthgen model" in refusal(tmp_path / name) for name in ("foreign", "short"))

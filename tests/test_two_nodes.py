@@ -14,6 +14,7 @@ from PIL import Image
 from running import Render, assert_same_samples
 
 import synthgen
+from synthgen.assets.texture_library import Terms, TextureLibrary, texture_id
 from synthgen.commands import main
 from synthgen.config.loading import load_config
 from synthgen.factory.rendering import render_dataset
@@ -46,11 +47,15 @@ def test_assets_reach_nodes_that_come_and_go_and_write_to_s3(nodes, s3_server, t
     Image.effect_noise((64, 64), 80).convert("RGB").save(image)
     adding = ["assets", "add", str(image), "--kind", "fabric", "--licence", "CC0", "--library", str(library)]
     assert CliRunner().invoke(main, adding).exit_code == 0
+    people, terms = nodes.private / "people", Terms(licence="CC0", consent="", mesh="hm08")
+    with TextureLibrary.editing(people, terms) as opened:
+        opened.add(image.read_bytes(), person=b"a", photo=b"a", sex=None, own_face=False, skin_tone=0.5)
     settings = [
         "engine=raster",
         "image={width: 32, height: 48}",
         f"assets.libraries={library}",
         "assets.fabric_share=1",
+        f"textures.libraries={people}",
     ]
     options = [f"--set={setting}" for setting in settings]
 
@@ -66,6 +71,9 @@ def test_assets_reach_nodes_that_come_and_go_and_write_to_s3(nodes, s3_server, t
     render_dataset(tmp_path / "alone", COUNT, load_config("default", settings), InlineCluster())
     assert_same_samples(tmp_path / "alone", s3_server, COUNT)
     assert list((tmp_path / "node cache").rglob("library"))
+    assert texture_id(opened.rows[0]) in synthgen.open(s3_server).column("texture_id")
+    (kept,) = (tmp_path / "node cache").rglob("people")
+    assert {path.name for path in kept.iterdir()} == {"textures.json", "index.npy"}
 
 
 def test_gpus_are_shared_out_and_an_unshared_output_is_refused(nodes, tmp_path):

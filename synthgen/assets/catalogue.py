@@ -13,8 +13,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from synthgen.config.assets import AssetsConfig
 from synthgen.config.base import Sex
-from synthgen.errors import SynthgenError, nearest_name
+from synthgen.errors import SynthgenError, nearest_name, refuse_newer
 from synthgen.resources import file_sha256
+from synthgen.store.files import write_file
 
 FORMAT_VERSION = 1
 INDEX_NAME = "library.json"
@@ -66,8 +67,7 @@ def read_library(library: Path) -> list[Asset]:
         )
     try:
         stored = json.loads(path.read_bytes())
-        if stored["version"] > FORMAT_VERSION:
-            raise SynthgenError(f"{library} was written by a newer synthgen; upgrade to read it.")
+        refuse_newer(library, stored["version"], FORMAT_VERSION)
         return [asset.within(library / "files") for asset in _Index.model_validate(stored).assets]
     except (ValidationError, ValueError, KeyError, TypeError) as error:
         raise SynthgenError(f"{path} is damaged: {error}") from error
@@ -157,9 +157,7 @@ def _editing(library: Path) -> Iterator[list[Asset]]:
 
 def _write_index(library: Path, assets: list[Asset]) -> None:
     index = _Index(version=FORMAT_VERSION, assets=[asset.within(Path()) for asset in assets])
-    draft = library / f".{INDEX_NAME}"
-    draft.write_text(index.model_dump_json(indent=1, exclude_defaults=True), encoding="utf-8")
-    draft.replace(library / INDEX_NAME)
+    write_file(library / INDEX_NAME, index.model_dump_json(indent=1, exclude_defaults=True).encode())
 
 
 def _is_intact(path: Path) -> bool:

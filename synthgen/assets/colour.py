@@ -17,6 +17,11 @@ def srgb_to_linear(encoded: ArrayLike) -> Floats:
     return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
 
 
+def hex_to_linear(code: str) -> Floats:
+    """From six hexadecimal digits of sRGB."""
+    return srgb_to_linear(np.frombuffer(bytes.fromhex(code), np.uint8))
+
+
 def linear_to_srgb(linear: ArrayLike) -> Floats:
     """Clips to 0 to 1 and returns float32 in that range."""
     values = np.clip(np.asarray(linear, np.float32), 0, 1)

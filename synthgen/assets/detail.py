@@ -7,10 +7,10 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from synthgen.arrays import Floats
 from synthgen.assets.holdout import side_of
 from synthgen.assets.noise import clouds, scatter, tiling_noise
-from synthgen.assets.palettes import pick
 from synthgen.assets.patterns import TILE_PX
 from synthgen.assets.shipped import shipped_image
 from synthgen.scene.surfaces import Material
+from synthgen.seeding import pick
 
 SKIN_TILE_M = 0.4
 HAIR_TILE_M = 0.2

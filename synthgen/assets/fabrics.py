@@ -12,12 +12,13 @@ from synthgen.assets.colour import linear_to_srgb, to_bytes
 from synthgen.assets.holdout import side_of
 from synthgen.assets.images import open_image
 from synthgen.assets.library import material_of
-from synthgen.assets.palettes import draw_colours, pick
+from synthgen.assets.palettes import draw_colours
 from synthgen.assets.patterns import TILE_M
 from synthgen.assets.shipped import shipped_image, shipped_path
 from synthgen.assets.swatches import FAMILIES, FAMILY_SHARES, FabricUse
 from synthgen.config.assets import AssetsConfig
 from synthgen.scene.surfaces import Material
+from synthgen.seeding import pick
 
 __all__ = ["Fabric", "FabricLibrary", "FabricUse"]
 

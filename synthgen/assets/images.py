@@ -4,19 +4,26 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
+from pillow_heif import register_heif_opener
 
 from synthgen.arrays import Bytes, Floats
 from synthgen.errors import SynthgenError
 
+IMAGE_SUFFIXES = (
+    ".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".tga", ".heic", ".heif",
+)  # fmt: skip
 MAX_PIXELS = 2**27  # a 16K panorama, or a 108-megapixel photo
+_SRGB = ImageCms.createProfile("sRGB")
 _BRIGHTEST = 1e6  # stands in for an infinite sun
+
+register_heif_opener()
 
 
 @dataclass(frozen=True)
@@ -42,21 +49,37 @@ def open_image(path: ImageFile) -> Iterator[Image.Image]:
             _check_size(path, *image.size)
             yield image
     except Image.UnidentifiedImageError as error:
-        raise SynthgenError(f"{path} is not a readable image: save it as JPEG or PNG") from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise SynthgenError(f"{path} is not a readable image: save it as JPEG, PNG or HEIC") from error
+    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
         raise SynthgenError(f"{path} is not a readable image ({error})") from error
 
 
 def read_image(path: ImageFile, *, alpha: bool = False, max_side: int | None = None) -> Bytes:
-    """Upright (H, W, 3) sRGB. With `alpha`, (H, W, 4) if any pixel is transparent."""
+    """Upright (H, W, 3) sRGB, whatever profile the phone gave it.
+
+    With `alpha`, (H, W, 4) if any pixel is transparent.
+    """
     with open_image(path) as opened:
         image = ImageOps.exif_transpose(opened)
         if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip rather than scale
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        pixels = np.array(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+        if profile := opened.info.get("icc_profile"):
+            with suppress(ImageCms.PyCMSError):  # one that is broken, or not for RGB
+                ImageCms.profileToProfile(image, io.BytesIO(profile), _SRGB, inPlace=True)
+        pixels = np.array(image)
     if not alpha or pixels[..., -1].min() == 255:
         pixels = np.ascontiguousarray(pixels[..., :3])
     return _reduced(pixels, max_side)
+
+
+def images_by_name(folder: Path) -> dict[str, list[Path]]:
+    """A folder's images. `Front_Mask.PNG` and `front.mask.png` both have the name `front mask`."""
+    found: dict[str, list[Path]] = {}
+    for path in sorted(folder.glob("[!.]*")):
+        if path.suffix.lower() in IMAGE_SUFFIXES:
+            found.setdefault(" ".join(re.findall(r"[^\W_]+", path.stem.lower())), []).append(path)
+    return found
 
 
 def read_hdr(path: Path, *, max_side: int | None = None) -> Floats:

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from synthgen.arrays import Floats
-from synthgen.assets.colour import LUMINANCE, srgb_to_linear
+from synthgen.assets.colour import LUMINANCE, hex_to_linear
 from synthgen.assets.swatches import Colourway, FabricUse
+from synthgen.seeding import pick
 
 # fmt: off
 _SRGB = {
@@ -19,7 +20,7 @@ _SRGB = {
     "yellow": "e0cd76", "pink": "d9aab0", "magenta": "b8447a", "lilac": "a79abd", "purple": "56406e",
     "indigo": "28344e", "mid_denim": "435a7c", "pale_denim": "7d96b2",
 }
-_LINEAR = {name: srgb_to_linear(np.frombuffer(bytes.fromhex(code), np.uint8)) for name, code in _SRGB.items()}
+_LINEAR = {name: hex_to_linear(code) for name, code in _SRGB.items()}
 
 # Weights, as judgements of everyday dress.
 _BRIGHT = dict.fromkeys(["blue", "teal", "green", "red", "rust", "orange", "mustard", "yellow", "pink",
@@ -56,12 +57,6 @@ _FIXED = {
     "animal": [("camel", "black", "tan"), ("beige", "black", "camel"), ("cream", "black", "grey")],
 }
 # fmt: on
-
-
-def pick(rng: Generator, weights: Mapping[str, float]) -> str:
-    """One key, with a chance in proportion to its value."""
-    totals = np.cumsum(list(weights.values()))
-    return list(weights)[int(np.searchsorted(totals, rng.random() * totals[-1]))]
 
 
 def draw_colours(rng: Generator, colourway: Colourway, use: FabricUse) -> Floats:

@@ -3,24 +3,24 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
 from synthgen.arrays import Bytes
 from synthgen.assets.images import NamedBytes, read_image
 from synthgen.config.base import Sex
-from synthgen.errors import SynthgenError
-from synthgen.store.files import UNFINISHED_FILES, atomic_file, write_file
+from synthgen.errors import SynthgenError, refuse_newer
+from synthgen.store.files import UNFINISHED_FILES, atomic_file, locked, write_file
 
 FORMAT_VERSION = 1
 ID_PREFIX = "person/"
 _HEADER, _INDEX, _LOCK = "textures.json", "index.npy", ".lock"
+LISTING_FILES = (_HEADER, _INDEX)  # all that it takes to open one
 # Rows are only ever added, so that a withdrawal leaves every other sample's draw as it was.
 _ROW = np.dtype([
     ("id", "S16"), ("sex", "S6"), ("own_face", "?"), ("person", "S16"), ("photo", "S16"),
@@ -44,14 +44,14 @@ class _Header(Terms):
 class TextureLibrary:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.read_file: Callable[[Path], bytes] = lambda inside: (folder / inside).read_bytes()
         if not (folder / _HEADER).is_file():
             raise SynthgenError(
                 f"{folder} is not a texture library. Make one with: synthgen textures extract"
             )
         try:
             stored = json.loads((folder / _HEADER).read_bytes())
-            if stored["version"] > FORMAT_VERSION:
-                raise SynthgenError(f"{folder} was written by a newer synthgen; upgrade to read it.")
+            refuse_newer(folder, stored["version"], FORMAT_VERSION)
             self.header = _Header.model_validate(stored)
             self.rows = np.load(folder / _INDEX).astype(_ROW, casting="no", copy=False)
         except (OSError, ValueError, KeyError, TypeError, EOFError) as error:
@@ -69,11 +69,7 @@ class TextureLibrary:
                 raise SynthgenError(
                     f"The {name} of {folder} is '{stored}', not '{wanted}'. Use another --out."
                 )
-        try:
-            held = FileLock(folder / _LOCK).acquire(blocking=False)
-        except Timeout as error:
-            raise SynthgenError(f"Another command is changing {folder}. Wait for it.") from error
-        with held:
+        with locked(folder / _LOCK):
             library = cls(folder)
             library._delete_unlisted()
             yield library
@@ -98,11 +94,14 @@ class TextureLibrary:
 
     def image(self, row: np.void) -> Bytes:
         path = self._path(row["id"])
-        content = path.read_bytes() if path.is_file() else b""
+        try:
+            content = self.read_file(path.relative_to(self.folder))
+        except FileNotFoundError:
+            content = b""
         if _id_of(content) != row["id"]:
             raise SynthgenError(
-                f"{path} is missing or damaged. Restore it, or drop it with: "
-                f"synthgen textures withdraw {self.folder} {texture_id(row)}"
+                f"{path.name} in the library {self.folder.name} is missing or damaged. Restore it, or "
+                f"drop it with: synthgen textures withdraw LIBRARY {texture_id(row)}"
             )
         return read_image(NamedBytes(path.name, content))
 

@@ -1,7 +1,6 @@
 """Baking procedural rooms into a folder, on Ray."""
 
 import hashlib
-import os
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,8 +17,8 @@ from synthgen.backgrounds.scenery.design import is_outdoors
 from synthgen.backgrounds.scenery.kit import Finish, Texture
 from synthgen.blender import require_blender
 from synthgen.cluster.workers import Cluster
-from synthgen.errors import SynthgenError
 from synthgen.seeding import stage_rng
+from synthgen.store.files import require_writable, write_file
 
 ROOM_CPU_SECONDS = 45  # for estimates; `time_one_room` measures it
 _HANG_S = 10 * ROOM_CPU_SECONDS
@@ -61,12 +60,12 @@ def bake_rooms(
     missing = [seed for seed, path in paths.items() if not path.exists()]
     if missing:
         require_blender()
-        _check_writable(folder)
+        require_writable(folder)
     orders = (_order(seed, chosen[seed]) for seed in missing)
     for order, room in cluster.run(
         bake_room, orders, total=len(paths), done=len(paths) - len(missing), unit="room", timeout_s=_HANG_S
     ):
-        write_room(paths[order.seed], room)
+        write_file(paths[order.seed], room)
     return len(missing)
 
 
@@ -89,25 +88,6 @@ def time_one_room(seed: int = 0) -> tuple[float, int]:
     started = time.process_time()
     room = bake_room(Order(seed, {}))
     return time.process_time() - started, len(room)
-
-
-def write_room(path: Path, contents: bytes) -> None:
-    """An interrupted run leaves no half-written room to be taken for a finished one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.part")
-    with unfinished.open("wb") as file:
-        file.write(contents)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
-
-
-def _check_writable(folder: Path) -> None:
-    try:
-        write_room(trial := folder / f".trial-{os.getpid()}", b"")
-        trial.unlink()
-    except OSError as error:
-        raise SynthgenError(f"Cannot write rooms to {folder}: {error.strerror}.") from error
 
 
 def _choose_surfaces(seed: int, surfaces: Sequence[Asset], share: float) -> dict[str, Asset]:

@@ -21,6 +21,7 @@ from synthgen.backgrounds.probes import (
     panorama_directions,
 )
 from synthgen.backgrounds.room import Survey
+from synthgen.geometry.camera import FRAME_MM
 
 _SHELL = Shell((-3.0, -3.0, 0.0), (3.0, 4.2, 3.0))
 _LENS_M = np.array([0, 0, 1.4], np.float32)
@@ -38,7 +39,7 @@ def survey_panorama(panorama: Floats) -> Survey:
 
 def survey_photo(photo: Bytes, lens_mm: float | None) -> Survey:
     """From an sRGB photo taken level. It is mirrored beyond its edges, and all round for the light."""
-    true_slope = 18 / lens_mm * len(photo) / max(photo.shape) if lens_mm else 0
+    true_slope = FRAME_MM / 2 / lens_mm * len(photo) / max(photo.shape) if lens_mm else 0
     rows = 2 * int(np.clip(true_slope, *_PHOTO_SLOPES) * plates.PIXELS_PER_RAD)
     size = int(np.clip(photo.shape[1] * rows / len(photo), 1, 8 * rows)), rows
     resampling = cv2.INTER_AREA if len(photo) > rows else cv2.INTER_CUBIC

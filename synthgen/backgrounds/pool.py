@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from synthgen.assets.catalogue import Asset, list_assets
 from synthgen.assets.images import read_hdr, read_image
-from synthgen.backgrounds.baking import bake_rooms, room_name, write_room
+from synthgen.backgrounds.baking import bake_rooms, room_name
 from synthgen.backgrounds.pictures import survey_panorama, survey_photo
 from synthgen.backgrounds.room import BUILDER_VERSION, Room, load_room, pack_room
 from synthgen.blender import require_blender
@@ -21,6 +21,7 @@ from synthgen.config.root import Config
 from synthgen.errors import SynthgenError
 from synthgen.resources import file_sha256, shipped_folder
 from synthgen.seeding import stage_rng
+from synthgen.store.files import write_file
 
 SAMPLES_PER_ROOM = 2000
 _OWN_LICENCE = "part of synthgen"
@@ -174,7 +175,7 @@ def _picture_file(asset: Asset) -> Path:
         survey = (
             survey_photo(read_image(image), asset.lens_mm) if is_photo else survey_panorama(read_hdr(image))
         )
-        write_room(path, pack_room(survey, None, (asset.licence,)))
+        write_file(path, pack_room(survey, None, (asset.licence,)))
     return path
 
 

@@ -17,7 +17,7 @@ from synthgen.backgrounds import plates
 from synthgen.backgrounds.probes import PROBE_COLUMNS, PROBES_SHAPE, Shell, probes_at, white_level
 from synthgen.backgrounds.relief import Relief, pack_relief
 from synthgen.backgrounds.reprojection import Backdrop, reproject
-from synthgen.errors import SynthgenError
+from synthgen.errors import SynthgenError, refuse_newer
 from synthgen.geometry.camera import Camera
 
 FORMAT_VERSION = 1
@@ -106,8 +106,7 @@ def load_room(path: Path) -> Room:
             if sum(member.file_size for member in archive.infolist()) > _MAX_FILE_BYTES:
                 raise ValueError(f"it holds more than {_MAX_FILE_BYTES >> 20} MB")
         with np.load(path, allow_pickle=False) as file:
-            if file["version"] > FORMAT_VERSION:
-                raise SynthgenError(f"{path} was baked by a later synthgen. Upgrade to use it.")
+            refuse_newer(path, int(file["version"]), FORMAT_VERSION)
             header = _Header.model_validate_json(file["header"].tobytes())
             atlas = _from_jpeg(file["atlas"]).reshape(plates.ATLAS_SHAPE)
             relief = Relief.unpack(file["run_lengths"], file["run_steps"])

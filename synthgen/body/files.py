@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from synthgen.body.model import BodyModel
-from synthgen.errors import SynthgenError
+from synthgen.errors import SynthgenError, refuse_newer
 
 FORMAT_VERSION = 1
 NPZ_ERRORS = (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
@@ -38,10 +38,7 @@ def load_model(source: Path | BinaryIO) -> BodyModel:
     try:
         content = source.read_bytes() if isinstance(source, Path) else source.read()
         with np.load(io.BytesIO(content), allow_pickle=False) as file:
-            if (version := int(file["format_version"])) > FORMAT_VERSION:
-                raise SynthgenError(
-                    f"{label} has format {version}, which is newer than this synthgen: upgrade it."
-                )
+            refuse_newer(label, int(file["format_version"]), FORMAT_VERSION)
             arrays = {
                 name: narrowed(file[name])
                 for name in _STORED_FIELDS

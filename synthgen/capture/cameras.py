@@ -10,7 +10,7 @@ from synthgen.arrays import Floats
 from synthgen.config.capture import MAX_STANDING_X_M, STANDING_Y_LIMITS_M, CameraConfig
 from synthgen.config.root import ImageConfig
 from synthgen.errors import SynthgenError
-from synthgen.geometry.camera import Camera
+from synthgen.geometry.camera import FRAME_MM, Camera
 from synthgen.population.mixture import Mixture
 from synthgen.wardrobe.figure import Figure
 
@@ -69,7 +69,7 @@ def draw_setup(
     for extent in np.repeat([0, 0, 0] if centred else [first, 1, 2], _TRIES):
         cluster, drawn = mixture.draw(rng)
         angles_deg, height_m = _truncated(rng, drawn, config)
-        y = np.clip(stature_m * lens_mm / 36 / rng.uniform(*_FILL), *STANDING_Y_LIMITS_M)
+        y = np.clip(stature_m * lens_mm / FRAME_MM / rng.uniform(*_FILL), *STANDING_Y_LIMITS_M)
         x = -y * np.tan(np.radians(angles_deg[1] + rng.normal(0, 2)))
         if abs(x) > MAX_STANDING_X_M:
             continue

@@ -97,19 +97,19 @@ class Cluster:
     def on_each_node(self, check: Callable[[], None]) -> None:
         """Run `check` on every node that could take a worker, and raise what it raises."""
         ray, calls = self._ray, {}
-        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-
         for node in ray.nodes():
             if node["Alive"] and node["Resources"].get("CPU"):
-                there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
-                task = ray.remote(lambda: check()).options(num_cpus=0, scheduling_strategy=there)
-                calls[task.remote()] = node["NodeManagerAddress"]
+                calls[self._on_node(lambda: check(), node["NodeID"])] = node["NodeManagerAddress"]
         for call, node in calls.items():
             with suppress(ray.exceptions.RayError):  # the node has left
                 try:
                     ray.get(call)
                 except ray.exceptions.RayTaskError as error:
                     raise SynthgenError(f"On the node at {node}: {cause_of(error)}") from error
+
+    def start_here(self, actor: type) -> Any:
+        """A handle on an instance that lives on this process's node, and that any worker may call."""
+        return self._on_node(actor, self.node_id(), enable_task_events=False)
 
     def node_id(self) -> str:
         """Of the node that this process runs on."""
@@ -127,6 +127,13 @@ class Cluster:
         import ray
 
         return ray
+
+    def _on_node(self, remote: Callable[[], object], node_id: str, **options: Any) -> Any:
+        ray = self._ray
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+        there = NodeAffinitySchedulingStrategy(node_id, soft=False)
+        return ray.remote(remote).options(num_cpus=0, scheduling_strategy=there, **options).remote()
 
     def _resource(self, name: str) -> int:
         return int(self._ray.cluster_resources().get(name, 0))

@@ -25,6 +25,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except SynthgenError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:  # click ends quietly on that one
+            raise
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,6 +1,7 @@
 """Output files that a command must not overwrite by accident."""
 
-import tempfile
+import json
+import shlex
 from pathlib import Path
 
 import click
@@ -12,10 +13,13 @@ overwrite = click.option("--overwrite", is_flag=True, help="Replace the output i
 
 def claim(path: Path, overwrite: bool) -> None:
     """Make sure, before long work starts, that `path` may and can be written."""
-    try:
-        if path.exists() and not overwrite:
-            raise SynthgenError(f"{path} exists. Choose another --out, or add --overwrite.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise SynthgenError(f"Cannot write {path}: {error.strerror}.") from error
+    from synthgen.store.files import require_writable
+
+    if path.exists() and not overwrite:
+        raise SynthgenError(f"{path} exists. Choose another --out, or add --overwrite.")
+    require_writable(path.parent)
+
+
+def set_option(key: str, path: Path) -> str:
+    """The `--set` that names an output in a config, ready to paste into a shell."""
+    return f"--set {shlex.quote(f'{key}={json.dumps(str(path), ensure_ascii=False)}')}"

@@ -1,12 +1,12 @@
 """`synthgen assets`: libraries of the user's own assets."""
 
-import json
-import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import click
+
+from synthgen.commands import _outputs
 
 _UNUSED_SHOWN = 8
 
@@ -63,8 +63,7 @@ def add(sources: tuple[str, ...], library: Path, skip_broken: bool, **declared: 
     click.echo(
         f"Added to {library}: {', '.join(f'{kind} {n}' for kind, n in sorted(counts.items())) or 'nothing'}"
     )
-    setting = f"assets.libraries={json.dumps([str(library)], ensure_ascii=False)}"
-    click.echo(f"To use it: synthgen render --n 100 --set {shlex.quote(setting)}")
+    click.echo(f"To use it: synthgen render --n 100 {_outputs.set_option('assets.libraries', library)}")
 
 
 @command.command("list")

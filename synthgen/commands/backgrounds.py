@@ -1,12 +1,10 @@
 """`synthgen backgrounds`: rooms for people to stand in."""
 
-import json
-import shlex
 from pathlib import Path
 
 import click
 
-from synthgen.commands import _options
+from synthgen.commands import _options, _outputs
 
 # Copies of `config.rooms`' limits, which would slow `--help` by importing pydantic.
 _SHIPPED_ROOMS, _MAX_ROOMS = 32, 100_000
@@ -74,9 +72,8 @@ def bake(
     check_intact(surfaces)
     with Cluster(address, workers) as cluster:
         baked = bake_rooms(range(first, first + count), out, cluster, surfaces, surface_share)
-    setting = shlex.quote(f"rooms.baked=[{json.dumps(str(out), ensure_ascii=False)}]")
     click.echo(
         f"Baked {baked:,} of {count:,} rooms into {out}"
         + (": the rest were there." if baked < count else ".")
     )
-    click.echo(f"Use them with: synthgen render --set {setting}")
+    click.echo(f"Use them with: synthgen render --n 100 {_outputs.set_option('rooms.baked', out)}")

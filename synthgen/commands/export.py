@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from synthgen.commands import _options
+from synthgen.commands import _datasets, _options
 
 
 @click.command("export")
@@ -47,7 +47,6 @@ def command(
 
     --config and --set are needed only for the meshes of a licensed body model, to name its files.
     """
-    import synthgen
     from synthgen.config.loading import load_config
     from synthgen.errors import SynthgenError
     from synthgen.tools.export.exporting import export_dataset
@@ -56,9 +55,7 @@ def command(
 
     if "://" in out:
         raise click.BadParameter("an export goes to a local folder; `publish` takes URLs", param_hint="--out")
-    opened = synthgen.open(dataset, partial=True, models_from=load_config(preset_or_file, overrides))
-    if not len(opened):
-        raise SynthgenError(f"{dataset} has no finished shard yet.")
+    opened = _datasets.finished_part(dataset, load_config(preset_or_file, overrides))
     if len(opened) < opened.manifest.requested and not partial:
         raise SynthgenError(
             f"{dataset} is unfinished. Render again to resume, or add --partial to export the "

@@ -82,7 +82,8 @@ def fit(
         sources, mapped(mapping), everyone, targets, mapped(target_mapping), cameras, mapped(camera_mapping)
     )
     fit_population(inputs, config, out, click.echo)
-    click.echo(f"Wrote {', '.join(map(str, written))}.\nUse it with --set population.file={out}")
+    click.echo(f"Wrote {', '.join(map(str, written))}.")
+    click.echo(f"Use it with {_outputs.set_option('population.file', out)}")
 
 
 @command.command(hidden=True)
@@ -95,7 +96,7 @@ def reference(nhanes: tuple[Path, ...], ansur: tuple[Path, ...], out: Path, over
     from synthgen.config.base import SEXES
     from synthgen.population.dimensions import REFERENCE_FILE
     from synthgen.population.reference import fit_reference
-    from synthgen.population.tables_measurements import read_measurements
+    from synthgen.population.tables.measurements import read_measurements
 
     _outputs.claim(out, overwrite)
     surveys = [read_measurements(paths).frame for paths in (nhanes, ansur)]

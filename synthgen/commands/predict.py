@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from synthgen.commands import _options, _outputs
-from synthgen.errors import SynthgenError
 
 
 @click.command("predict")
@@ -62,10 +61,7 @@ def command(
     else:
         found = predict_widths(Segmenter(segmenter), photos[0], 10 * height_cm)
     if overlay:
-        try:
-            found.picture().save(overlay, "PNG")
-        except OSError as error:
-            raise SynthgenError(f"Cannot write {overlay}: {error.strerror}.") from error
+        found.picture().save(overlay, "PNG")
     if as_json:
         click.echo(json.dumps({"measurements": found.measurements, "rings_mm": found.rings_mm}, indent=2))
         return

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from synthgen.commands import _options, _outputs
-from synthgen.errors import SynthgenError
+from synthgen.commands import _datasets, _options, _outputs
 
 _MOST_SAMPLES = 256
 
@@ -37,16 +36,13 @@ def command(
 
     --config and --set are needed only to name a licensed body model, which a dataset does not hold.
     """
-    import synthgen
     from synthgen.config.loading import load_config
     from synthgen.tools.preview import contact_sheet, is_sheet, save_sheet
 
-    opened = synthgen.open(dataset, partial=True, models_from=load_config(preset_or_file, overrides))
-    if not len(opened):
-        raise SynthgenError(f"{dataset} has no finished shard yet.")
+    opened = _datasets.finished_part(dataset, load_config(preset_or_file, overrides))
     first_few = range(min(len(opened), 24 if photos_only else 6))
     indices = first_few if samples is None else _parse_samples(samples, len(opened))
-    out = out or Path(f"{opened.folder.local or Path(str(opened.folder)).name}-preview.png")
+    out = out or _datasets.file_beside(opened, "preview.png")
     if out.suffix.lower() != ".png":
         raise click.BadParameter("the sheet is a PNG file, so end its name in .png", param_hint="--out")
     _outputs.claim(out, overwrite or is_sheet(out))

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from synthgen.commands import _options, _outputs
-from synthgen.errors import SynthgenError
+from synthgen.commands import _datasets, _options, _outputs
 
 
 @click.command("report")
@@ -39,22 +38,15 @@ def command(
 
     Bodies are compared with US adults, or with the population.file that --config or --set names.
     """
-    import synthgen
     from synthgen.config.loading import load_config
     from synthgen.store.files import write_file
     from synthgen.tools.report.page import is_report, report_html
 
     population = load_config(preset_or_file, overrides).population
-    opened = synthgen.open(dataset, partial=True)
-    if not len(opened):
-        raise SynthgenError(f"{dataset} has no finished shard yet.")
-    out = out or Path(f"{opened.folder.local or Path(str(opened.folder)).name}-report.html")
+    opened = _datasets.finished_part(dataset)
+    out = out or _datasets.file_beside(opened, "report.html")
     if out.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("the report is an HTML file, so end its name in .html", param_hint="--out")
     _outputs.claim(out, overwrite or is_report(out))
-    page = report_html(opened, population, gallery)
-    try:
-        write_file(out, page.encode())
-    except OSError as error:
-        raise SynthgenError(f"Cannot write {out}: {error.strerror}.") from error
+    write_file(out, report_html(opened, population, gallery).encode())
     click.echo(f"Wrote {out}")

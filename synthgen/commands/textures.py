@@ -1,13 +1,11 @@
 """`synthgen textures`: body textures from photos of real people."""
 
-import json
-import shlex
 from pathlib import Path
 from typing import Literal
 
 import click
 
-from synthgen.commands import _options
+from synthgen.commands import _options, _outputs
 from synthgen.commands._stopping import resumable
 from synthgen.errors import SynthgenError
 
@@ -76,8 +74,8 @@ def extract(
     click.echo(
         f"{out}: {outcome.added:,} added, {outcome.known:,} already there, {len(outcome.skipped):,} skipped."
     )
-    setting = f"textures.libraries={json.dumps([str(out)], ensure_ascii=False)}"
-    click.echo(f"To use it: synthgen render --n 100 --config measurenet --set {shlex.quote(setting)}")
+    setting = _outputs.set_option("textures.libraries", out)
+    click.echo(f"To use it: synthgen render --n 100 --config measurenet {setting}")
 
 
 @command.command()

@@ -27,7 +27,14 @@ from synthgen.store.files import unfinished_name
 from synthgen.store.folders import open_folder
 from synthgen.store.journal import listed_entries
 from synthgen.store.manifest import Manifest
-from synthgen.store.writer import Repairs, Writer, open_writer, refuse_differences, stored_manifest
+from synthgen.store.writer import (
+    Repairs,
+    Writer,
+    open_writer,
+    refuse_differences,
+    refuse_published,
+    stored_manifest,
+)
 
 DEFAULT_SHARD_SIZE = 1000
 _RASTER_JOB_SAMPLES = 16
@@ -75,7 +82,9 @@ def render_dataset(
         missing = count - (stored.finished if stored else 0)
         for line in forecast(folder, missing, wanted.shard_size, config, seed, cluster, make_factory):
             _say(line)
-    repairs = (withdrawn_samples(folder, stored, config) if stored else {}) | dict(repair or {})
+    if stale := withdrawn_samples(folder, stored, config) if stored else {}:
+        refuse_published(folder)  # its checksums and its preview would still be the old ones
+    repairs = stale | dict(repair or {})
     passes: list[Repairs | None] = [repairs] if repair is not None else [repairs, None] if repairs else [None]
     for each in passes:
         with open_writer(folder, wanted, each) as writer:
@@ -95,7 +104,7 @@ def _render_missing(writer: Writer, renderer: Renderer, cluster: Cluster, total:
         cluster.on_each_node(partial(check_visible, folder, marker))
     bake_missing_rooms(config, cluster)
     if cluster.address:
-        shipment = Shipment(config, cached_files(config), cluster.node_id())
+        shipment = Shipment(config, cached_files(config), cluster)
         renderer.remote = FarFromDriver(marker, shipment, writer.manifest.provenance)
     finished = cluster.run(
         renderer,

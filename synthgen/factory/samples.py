@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from synthgen.arrays import keep_freed_memory
 from synthgen.capture.studio import Sitting, Studio
 from synthgen.config.root import Config
 from synthgen.engines.choice import engine_for
@@ -18,8 +19,7 @@ GENERATOR_VERSION = 1
 class SampleFactory:
     def __init__(self, config: Config, seed: int) -> None:
         self._config, self._seed = config, seed
-        # Freeing one large block teaches glibc to keep memory for reuse, which saves a fifth of the time.
-        np.empty(30 << 20, np.uint8)
+        keep_freed_memory(64)
         self.studio = Studio(config, seed)
         self.engine = engine_for(config)
         self.models = self.studio.subjects.models

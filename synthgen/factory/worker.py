@@ -54,6 +54,7 @@ class Renderer:
         if self.remote:
             check_visible(self.folder, self.remote.marker)
             self.config = self.remote.shipment.unpack()
+            self.remote.shipment.serve_textures(self._factory.studio.textures.libraries)
             if lines := differences(self.remote.provenance, self._factory.provenance()):
                 raise SynthgenError(f"its node has other software or assets than the driver:\n{lines}")
 

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from synthgen.arrays import Floats, compiled
 
-_FULL_FRAME_LONG_SIDE_MM = 36.0
+FRAME_MM = 36.0  # the longer side of the film that lenses are stated for
 # Columns: the image's right, down and forward directions for a level camera that looks along +Y.
 _LEVEL_TO_WORLD = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
@@ -32,7 +32,7 @@ class Camera:
         world_to_camera = np.eye(4)
         world_to_camera[:3, :3] = to_world.T
         world_to_camera[:3, 3] = -height_m * to_world[2]
-        focal_px = lens_mm / _FULL_FRAME_LONG_SIDE_MM * max(width, height)
+        focal_px = lens_mm / FRAME_MM * max(width, height)
         intrinsics = np.array([[focal_px, 0, (width - 1) / 2], [0, focal_px, (height - 1) / 2], [0, 0, 1]])
         return cls(intrinsics, world_to_camera, width, height)
 

@@ -10,7 +10,7 @@ from synthgen.body.prior import Numbers
 from synthgen.body.stance import ANGLE_NAMES
 from synthgen.config.base import Sex
 from synthgen.config.population import PopulationConfig, TargetConfig
-from synthgen.errors import SynthgenError
+from synthgen.errors import SynthgenError, refuse_newer
 from synthgen.population.dimensions import CORE, Proportions
 from synthgen.population.mixture import Mixture
 from synthgen.population.ratios import LEVELS
@@ -82,10 +82,7 @@ def load_population(path: Path) -> Population:
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise SynthgenError(f"{problem}: it is larger than 50 MB.")
         values = json.loads(path.read_bytes())
-        if (version := values["format_version"]) > FORMAT_VERSION:
-            raise SynthgenError(
-                f"{path} has format {version}, and this synthgen reads up to {FORMAT_VERSION}: upgrade it."
-            )
+        refuse_newer(path, values["format_version"], FORMAT_VERSION)
         return _FILE.validate_python(values)
     except OSError as error:
         raise SynthgenError(f"Cannot read the population {path}: {error.strerror}.") from error

@@ -1,6 +1,7 @@
 """Files that appear whole or not at all, and bytes that carry their own checksum."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,6 +44,33 @@ def atomic_file(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
 def write_file(path: Path, content: bytes, durable: bool = True) -> None:
     with atomic_file(path, durable) as file:
         file.write(content)
+
+
+def require_writable(folder: Path) -> None:
+    """Find out before long work starts."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise SynthgenError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def busy(place: object) -> SynthgenError:
+    return SynthgenError(f"Another run is writing to {place}. Wait for it to end.")
+
+
+@contextmanager
+def locked(lock: Path) -> Iterator[None]:
+    """Keep other runs out of the lock's folder. The lock of a run that was killed is free again."""
+    from filelock import FileLock, Timeout  # which a reader need not wait for
+
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(lock).acquire(blocking=False)
+    except Timeout as error:
+        raise busy(lock.parent) from error
+    with held:
+        yield
 
 
 def with_crc(content: bytes) -> bytes:

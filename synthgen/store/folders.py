@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from synthgen.errors import SynthgenError
-from synthgen.store.files import atomic_file
+from synthgen.store.files import atomic_file, locked
 
 LOCK = ".synthgen.lock"
 
@@ -50,9 +50,6 @@ class Folder(ABC):
     def map(self, request: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
         """`map`, with a few calls under way at once where each is a round trip."""
         return map_ahead(request, items, self.parallel_requests)
-
-    def _busy(self) -> SynthgenError:
-        return SynthgenError(f"Another run is writing to {self}. Wait for it, or give another --out.")
 
 
 def open_folder(location: "str | os.PathLike[str] | Folder") -> Folder:
@@ -112,14 +109,5 @@ class LocalFolder(Folder):
             with suppress(FileNotFoundError):
                 (self.local / key).unlink()
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        self.local.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.local / LOCK).acquire(blocking=False)
-        except Timeout as error:
-            raise self._busy() from error
-        with held:
-            yield
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.local / LOCK)

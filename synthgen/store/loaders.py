@@ -7,6 +7,7 @@ import numpy as np
 
 from synthgen.errors import SynthgenError
 from synthgen.store.epochs import Epochs
+from synthgen.store.manifest import SPLITS
 from synthgen.store.reader import Dataset
 from synthgen.store.selection import View, unbatched
 
@@ -15,8 +16,6 @@ try:
     from torch.utils.data import IterableDataset, get_worker_info
 except ModuleNotFoundError as error:
     raise SynthgenError("A DataLoader needs PyTorch: pip install torch.") from error
-
-_SPLITS = ("train", "validation", "test")
 
 
 def worker_place() -> tuple[int, int]:
@@ -49,8 +48,8 @@ class Shuffled(IterableDataset[dict[str, Any]]):
         rank: int | None,
         world_size: int | None,
     ) -> None:
-        if split not in (None, *_SPLITS):
-            raise ValueError(f"There is no split {split}. Choose from {', '.join(_SPLITS)}.")
+        if split not in (None, *SPLITS):
+            raise ValueError(f"There is no split {split}. Choose from {', '.join(SPLITS)}.")
         if batch_size is not None and batch_size < 1:
             raise ValueError("batch_size must be at least 1, or None for single samples.")
         indices = np.flatnonzero(dataset.column("split") == split) if split else np.arange(len(dataset))

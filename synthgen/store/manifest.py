@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from synthgen.errors import SynthgenError
+from synthgen.errors import SynthgenError, refuse_newer
 from synthgen.store.fields import Field
 from synthgen.store.files import DamagedError
 from synthgen.store.folders import Folder
 
 FORMAT_VERSION = 1
 MANIFEST = "zarr.json"
+SPLITS = ("train", "validation", "test")
 _GROUP = {"zarr_format": 3, "node_type": "group"}
 
 
@@ -47,11 +48,7 @@ def read_manifest(folder: Folder) -> Manifest:
             raise NotADatasetError(
                 f"{folder} is not a synthgen dataset: another program wrote its {MANIFEST}."
             )
-        if stored["format_version"] > FORMAT_VERSION:
-            raise SynthgenError(
-                f"{folder} has format {stored['format_version']}, and this synthgen reads up to "
-                f"{FORMAT_VERSION}: upgrade it."
-            )
+        refuse_newer(folder, stored["format_version"], FORMAT_VERSION)
         values = {key.name: stored[key.name] for key in fields(Manifest)}
         values["arrays"] = {
             name: Field(array["dtype"], tuple(array["shape"]), array["chunk"], array["per_view"])

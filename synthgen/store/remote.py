@@ -17,6 +17,7 @@ from urllib.parse import quote, urlsplit
 import urllib3
 
 from synthgen.errors import SynthgenError
+from synthgen.store.files import busy
 from synthgen.store.folders import LOCK, Folder
 
 _CONNECTIONS = 16
@@ -81,7 +82,7 @@ class S3Folder(Folder):
     def locked(self) -> Iterator[None]:
         """A lease: its holder keeps rewriting one object, each time on condition that no one else has."""
         if not (version := self._put_lock(IfNoneMatch="*") or self._take_over_lock()):
-            raise self._busy()
+            raise busy(self)
         released = threading.Event()
 
         def renew(version: str | None) -> None:
@@ -124,7 +125,7 @@ class S3Folder(Folder):
 
     def _check_lock(self) -> None:
         if self._lock_lost:
-            raise self._busy()
+            raise busy(self)
 
     def _named(self, key: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + key}

@@ -10,7 +10,7 @@ from synthgen.body.model import BodyModel
 from synthgen.body.parts import PART_NAMES, part_scores
 from synthgen.body.rings import ring_outlines
 from synthgen.body.standing import measuring_mesh
-from synthgen.geometry.camera import Camera
+from synthgen.geometry.camera import FRAME_MM, Camera
 from synthgen.geometry.meshes import unit, vertex_normals
 from synthgen.labels.images import part_image
 from synthgen.labels.rasteriser import Raster
@@ -36,7 +36,7 @@ def draw_mannequin(
     width, height = (side * _OVERSAMPLING for side in size)
     upright, faces = measuring_mesh(model, betas)[0], model.faces
     stature_m = float(upright[:, 2].max())
-    lens_mm = 36 * _DISTANCE_M / (1.09 * stature_m) * height / max(width, height)
+    lens_mm = FRAME_MM * _DISTANCE_M / (1.09 * stature_m) * height / max(width, height)
     pitch_deg = -np.degrees(np.arctan2(_ABOVE_M, _DISTANCE_M))
     camera = Camera.above_origin(
         0.49 * stature_m + _ABOVE_M, np.array([pitch_deg, 0, 0]), lens_mm, width, height

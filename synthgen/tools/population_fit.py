@@ -22,8 +22,8 @@ from synthgen.population.people import Person, Rows
 from synthgen.population.plots import bic_figure, distributions_figure
 from synthgen.population.statistics import Population, save_population
 from synthgen.population.subjects import SubjectSource
-from synthgen.population.tables_cameras import read_cameras
-from synthgen.population.tables_measurements import read_measurements
+from synthgen.population.tables.cameras import read_cameras
+from synthgen.population.tables.measurements import read_measurements
 from synthgen.store.files import atomic_file
 
 _PLOTTED_BODIES = 10_000
@@ -108,7 +108,7 @@ def _fit_bodies(
 
 def _read_people(inputs: FitInputs, models: dict[Sex, BodyModel], say: Callable[[str], None]) -> list[Person]:
     from synthgen.population.parameters import read_parameters
-    from synthgen.population.scans import fit_scans
+    from synthgen.population.scans.fitting import fit_scans
 
     def holds_scans(path: Path) -> bool:
         return any(file.suffix.lower() in (".obj", ".ply") for file in path.rglob("*"))

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont, PngImagePlugin
 
 from synthgen.arrays import Bools, Bytes
-from synthgen.errors import SynthgenError
+from synthgen.geometry.filters import grown
 from synthgen.store.files import atomic_file
 from synthgen.store.reader import Dataset
 from synthgen.tools.mannequin import draw_mannequin
@@ -63,11 +62,8 @@ def contact_sheet(dataset: Dataset, indices: Sequence[int], photos_only: bool = 
 def save_sheet(sheet: Image.Image, path: Path) -> None:
     notes = PngImagePlugin.PngInfo()
     notes.add_text("Software", _SOFTWARE)
-    try:
-        with atomic_file(path) as file:
-            sheet.save(file, "PNG", pnginfo=notes)
-    except OSError as error:
-        raise SynthgenError(f"Cannot write {path}: {error.strerror}.") from error
+    with atomic_file(path) as file:
+        sheet.save(file, "PNG", pnginfo=notes)
 
 
 def is_sheet(path: Path) -> bool:
@@ -98,9 +94,7 @@ def _panels(dataset: Dataset, index: int, photos_only: bool) -> dict[str, Image.
 
 def outlined(photo: Bytes, body: Bools) -> Bytes:
     """The photo, dimmed, with the mask's own border pixels on it: thick enough to survive scaling down."""
-    reach = max(1, round(1.2 * len(body) / _TILE_HEIGHT))
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
-    border = body & (cv2.erode(body.astype(np.uint8), disc) == 0)
+    border = body & ~grown(body, -max(1, 1.2 * len(body) / _TILE_HEIGHT))
     return np.where(border[..., None], _OUTLINE, photo * 0.72).astype(np.uint8)
 
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from synthgen.errors import SynthgenError
+from synthgen.store.files import locked, require_writable
 
 _STAGE, _LOCK = ".synthgen-unfinished", ".synthgen-output.lock"
 # A fresh clone of a Hub repository, or a fresh disk, counts as empty.
@@ -20,29 +19,24 @@ def new_folder(out: Path) -> Iterator[Path]:
 
     It lies inside `out`, which may be a mount point. What a killed run left of it is cleared.
     """
-    try:
-        existed = out.exists()
-        _require_empty(out)
-        out.mkdir(parents=True, exist_ok=True)
-        with FileLock(out / _LOCK, blocking=False):
-            stage = out / _STAGE
-            try:
-                _require_empty(out)
-                shutil.rmtree(stage, ignore_errors=True)
-                stage.mkdir()
-                yield stage
-                for entry in sorted(stage.iterdir()):  # a dataset's zarr.json comes last
-                    entry.rename(out / entry.name)
-            finally:
-                shutil.rmtree(stage, ignore_errors=True)
-                (out / _LOCK).unlink(missing_ok=True)
-                if not existed:
-                    with suppress(OSError):  # it holds the finished files
-                        out.rmdir()
-    except Timeout as error:
-        raise SynthgenError(f"Another command is writing to {out}.") from error
-    except OSError as error:
-        raise SynthgenError(f"Cannot write {out}: {error.strerror or error}.") from error
+    existed = out.exists()
+    _require_empty(out)
+    require_writable(out)
+    with locked(out / _LOCK):
+        stage = out / _STAGE
+        try:
+            _require_empty(out)
+            shutil.rmtree(stage, ignore_errors=True)
+            stage.mkdir()
+            yield stage
+            for entry in sorted(stage.iterdir()):  # a dataset's zarr.json comes last
+                entry.rename(out / entry.name)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+            (out / _LOCK).unlink(missing_ok=True)
+            if not existed:
+                with suppress(OSError):  # it holds the finished files
+                    out.rmdir()
 
 
 def _require_empty(out: Path) -> None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
-from synthgen.errors import SynthgenError
+from synthgen.errors import SynthgenError, refuse_newer
 from synthgen.store.files import write_file
 from synthgen.trainer.feeds import Source
 
@@ -53,8 +53,7 @@ def load_checkpoint(path: Path, kind: Kind | None = None) -> tuple[Header, dict[
     try:
         with safe_open(path, "pt") as file:
             text = (file.metadata() or {}).get("synthgen", "")
-        if _Versioned.model_validate_json(text).format_version > FORMAT_VERSION:
-            raise SynthgenError(f"{path} was saved by a later synthgen. Upgrade to use it.")
+        refuse_newer(path, _Versioned.model_validate_json(text).format_version, FORMAT_VERSION)
         header, tensors = Header.model_validate_json(text), safetensors.torch.load_file(path)
     except FileNotFoundError as error:
         raise SynthgenError(f"There is no model at {path}. `synthgen train` makes one.") from error

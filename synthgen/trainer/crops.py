@@ -36,10 +36,6 @@ class Crop:
         change[:2, :2], change[:2, 2] = linear, middle - linear @ middle + shift_px
         return Crop(change @ self.matrix, self.size)
 
-    def resized(self, size: Size) -> "Crop":
-        """The same view in more or fewer pixels."""
-        return Crop(_scaling(size[0] / self.size[0], size[1] / self.size[1]) @ self.matrix, size)
-
     def of(self, image: np.ndarray, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
         """Averaged, so that an outline keeps its place to a fraction of a pixel."""
         matrix = self.matrix

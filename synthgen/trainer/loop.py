@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import torch
-from filelock import FileLock, Timeout
 from torch import nn
 from torch.utils.data import DataLoader, IterableDataset
 from torch.utils.tensorboard import SummaryWriter
@@ -20,6 +19,7 @@ from tqdm import tqdm
 from synthgen.arrays import keep_freed_memory
 from synthgen.config.training import Schedule
 from synthgen.errors import SynthgenError
+from synthgen.store.files import locked
 from synthgen.store.loaders import rank_place
 from synthgen.trainer import runs
 from synthgen.trainer.checkpoints import Header, Progress
@@ -35,7 +35,7 @@ _BAR = "Training {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left{postfix}
 
 def train(task: Task, feed: Feed, out: Path, workers: int) -> Progress:
     """Start or resume the run in `out`."""
-    keep_freed_memory()
+    keep_freed_memory(512)
     config, leads = task.config, rank_place(None, None)[0] == 0
     header = Header(
         kind=task.kind,
@@ -48,7 +48,7 @@ def train(task: Task, feed: Feed, out: Path, workers: int) -> Progress:
     with ExitStack() as stack:
         if leads:
             runs.check_usable(out)
-            stack.enter_context(_locked(out))
+            stack.enter_context(locked(out / runs.LOCK))
         resumed = runs.resume(out, header, task, optimiser)
         validation = _validation_batches(task, feed) if leads else []
         if not resumed:
@@ -161,11 +161,3 @@ def _record(progress: Progress, error: float) -> None:
 
 def _share_done(progress: Progress, schedule: Schedule) -> float:
     return min(1, max(progress.step / schedule.steps, progress.seconds / 60 / (schedule.minutes or math.inf)))
-
-
-def _locked(out: Path) -> FileLock:
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        return FileLock(out / runs.LOCK, timeout=0).acquire()  # type: ignore[return-value]
-    except Timeout as error:
-        raise SynthgenError(f"Another run is training in {out}.") from error

@@ -5,11 +5,12 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
+from synthgen.assets.images import images_by_name
 from synthgen.body.rings import RING_NAMES
 from synthgen.config.tables import TableMapping
 from synthgen.errors import SynthgenError
-from synthgen.population.tables import read_table
-from synthgen.population.tables_measurements import read_measurements
+from synthgen.population.tables.measurements import read_measurements
+from synthgen.population.tables.reader import read_table
 from synthgen.trainer.measurenet.using import MeasureNet
 from synthgen.trainer.prediction import predict_girths
 from synthgen.trainer.segmenter.using import Segmenter
@@ -21,7 +22,6 @@ _RINGS_OF = {
     **{"calf_mm": "calf", "ankle_mm": "calf", "bicep_mm": "upper_arm", "wrist_mm": "forearm"},
     **{"neck_mm": "neck", "head_mm": "head"},
 }
-_PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 
 
 def match_tape(
@@ -54,11 +54,7 @@ def best_rings(predicted: pd.DataFrame, girths: pd.DataFrame) -> pd.DataFrame:
 
 
 def _photo(folder: Path, view: str) -> Path:
-    found = [
-        path
-        for path in folder.glob("*")
-        if path.name.lower() in [view + suffix for suffix in _PHOTO_SUFFIXES]
-    ]
+    found = images_by_name(folder).get(view, [])
     if len(found) != 1:
         raise SynthgenError(f"{folder} must hold one {view} photo, such as {view}.jpg, and has {len(found)}.")
     return found[0]

@@ -5,7 +5,7 @@ import numpy as np
 
 from synthgen.arrays import Bools, Floats
 from synthgen.assets.colour import LUMINANCE
-from synthgen.transfer.filters import blurred_within, grown
+from synthgen.geometry.filters import blurred_within, grown
 from synthgen.wardrobe.skin import as_skin, tone_colour
 
 BLACK = 0.004  # keeps logs finite

@@ -115,7 +115,7 @@ def extract_textures(
         outcome = Outcome()
         waiting = dict(_new_people(people, library, extractor.segmenter is None, outcome))
         if cluster.address and waiting:
-            extractor.shipment = Shipment(extractor.config, [], cluster.node_id())
+            extractor.shipment = Shipment(extractor.config, [], cluster)
         jobs = (
             Person(name, {role: NamedBytes(path.name, path.read_bytes()) for role, path in files.items()})
             for name, (_, files) in list(waiting.items())

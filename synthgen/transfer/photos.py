@@ -11,13 +11,12 @@ import cv2
 import numpy as np
 
 from synthgen.arrays import Bools, Bytes, Floats
-from synthgen.assets.images import ImageFile, NamedBytes, read_image
+from synthgen.assets.images import ImageFile, NamedBytes, images_by_name, read_image
 from synthgen.config.capture import View
 from synthgen.errors import SynthgenError
 
 MAX_FILE_BYTES = 128 << 20
 _VIEWS: tuple[View, ...] = get_args(View)
-_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".heic")
 _WORKING_SIDE_PX = 1280
 _SMALLEST_PERSON = 0.25  # of the photo's height
 _FINGERPRINT_BYTES = 1 << 18
@@ -45,7 +44,7 @@ def people_in(folder: Path) -> list[Path]:
     )
     if not any(_images_in(person) for person in people):
         raise SynthgenError(
-            f"{folder} needs a folder for each person, such as {folder / 'anna' / 'front.jpg'}."
+            f"{folder} needs a folder for each person, such as {folder / 'person-001' / 'front.jpg'}."
         )
     return people
 
@@ -92,12 +91,7 @@ def read_photos(files: Mapping[str, NamedBytes], find_person: FindPerson | None)
 
 def _images_in(person: Path) -> dict[str, list[Path]]:
     roles = [role for view in _VIEWS for role in (view, f"{view} mask")]
-    found: dict[str, list[Path]] = {}
-    for path in sorted(person.iterdir()):
-        role = path.stem.lower().translate(str.maketrans("._-", "   "))
-        if role in roles and path.suffix.lower() in _SUFFIXES:
-            found.setdefault(role, []).append(path)
-    return found
+    return {name: paths for name, paths in images_by_name(person).items() if name in roles}
 
 
 def _read_mask(file: ImageFile, photo: Bytes) -> tuple[Bools, Bools]:

@@ -10,15 +10,14 @@ from synthgen.assets.colour import srgb_to_linear
 from synthgen.body.anatomy import ARMS, Region, anatomy_of
 from synthgen.body.model import BodyModel
 from synthgen.body.zones import trunk_levels
+from synthgen.geometry.filters import blurred, blurred_within, disc, grown, hull, ramp
 from synthgen.geometry.meshes import unit, vertex_normals
 from synthgen.labels.rasteriser import Raster
 from synthgen.transfer.atlas import Atlas, sampled
 from synthgen.transfer.colours import evened, hands_on, lit_colour
-from synthgen.transfer.filters import blurred, blurred_within, disc, grown, hull
 from synthgen.transfer.outlines import Outline
 from synthgen.transfer.solving import FittedView
 from synthgen.transfer.zones import zones_of
-from synthgen.wardrobe.forms import ramp
 
 # In heights of the person.
 _RIM = 0.003  # of the mask, where the room may be mixed in

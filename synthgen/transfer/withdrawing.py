@@ -14,7 +14,6 @@ from synthgen.factory.rendering import render_dataset
 from synthgen.factory.withdrawals import withdrawn_samples
 from synthgen.store.folders import open_folder
 from synthgen.store.manifest import read_manifest
-from synthgen.store.writer import refuse_published
 from synthgen.transfer.extraction import person_key
 
 
@@ -46,7 +45,6 @@ def render_again(
     manifest = read_manifest(folder := open_folder(dataset))
     if library.name not in manifest.provenance["assets"]:
         return 0
-    refuse_published(folder)
     values = noted_config or manifest.config
     # The library may have moved since.
     places = [

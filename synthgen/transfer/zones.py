@@ -11,8 +11,8 @@ from synthgen.body.anatomy import ARMS, Region, anatomy_of
 from synthgen.body.model import BodyModel
 from synthgen.body.parts import PART_NAMES, part_scores
 from synthgen.body.zones import trunk_levels
+from synthgen.geometry.filters import ramp
 from synthgen.wardrobe.face import face_of
-from synthgen.wardrobe.forms import ramp
 
 _CLOTH_M = 0.003
 _BRIDGE_M, _BRIDGE_REACH_M = 0.02, 0.12  # cloth spans the crotch and the armpits

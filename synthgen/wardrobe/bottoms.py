@@ -4,10 +4,11 @@ import numpy as np
 
 from synthgen.arrays import Floats
 from synthgen.body.stance import SIDES
+from synthgen.geometry.filters import ramp
 from synthgen.wardrobe import draping
 from synthgen.wardrobe.draping import above, below, between, gathered, hemmed, near
 from synthgen.wardrobe.figure import OUTWARD, Figure, patches_of
-from synthgen.wardrobe.forms import BACK, FRONT, Form, bridged, hung, ramp, reach_of
+from synthgen.wardrobe.forms import BACK, FRONT, Form, bridged, hung, reach_of
 from synthgen.wardrobe.garments import Garment, Pieces
 from synthgen.wardrobe.sheets import Sheet
 from synthgen.wardrobe.trimmings import belt, panel, side_stripe

@@ -4,9 +4,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from synthgen.arrays import Floats, Ints
+from synthgen.geometry.filters import ramp
 from synthgen.geometry.meshes import Patch, unique_edges
 from synthgen.wardrobe.figure import OUTWARD, Figure
-from synthgen.wardrobe.forms import DIRECTIONS, LEFT, RIGHT, Form, centres_of, hung, ramp, reach_of, sections
+from synthgen.wardrobe.forms import DIRECTIONS, LEFT, RIGHT, Form, centres_of, hung, reach_of, sections
 from synthgen.wardrobe.garments import Garment
 from synthgen.wardrobe.sheets import Cut, Sheet
 from synthgen.wardrobe.tubes import Tube

@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 
 from synthgen.arrays import Bools, Floats, Ints
-from synthgen.assets.palettes import pick
 from synthgen.body.anatomy import Region, anatomy_of
 from synthgen.body.model import JOINT, BodyModel, Shape
 from synthgen.body.stance import measuring_pose
 from synthgen.geometry.meshes import Patch
+from synthgen.seeding import pick
 from synthgen.wardrobe import sheets
 from synthgen.wardrobe.figure import OUTWARD, Figure
 from synthgen.wardrobe.sheets import Sheet

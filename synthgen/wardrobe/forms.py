@@ -62,13 +62,6 @@ def gaps_m(first: Floats, second: Floats) -> Floats:
 
 
 @compiled
-def ramp(values: Floats, start: float, end: float) -> Floats:
-    """0 at `start`, easing to 1 at `end`."""
-    share = np.minimum(np.maximum((values - start) / (end - start), 0), 1)
-    return share * share * (3 - 2 * share)
-
-
-@compiled
 def hung(reach_m: Floats, levels_m: Floats, taper: Floats) -> Floats:
     """Cloth falling from each level to the next, drawing in by at most `taper` metres per metre."""
     result = reach_m.copy()

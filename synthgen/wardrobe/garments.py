@@ -7,10 +7,10 @@ import numpy as np
 
 from synthgen.arrays import Floats
 from synthgen.assets.fabrics import Fabric, FabricLibrary
-from synthgen.assets.palettes import pick
 from synthgen.config.base import SEXES, Sex
 from synthgen.geometry.meshes import Patch
 from synthgen.scene.surfaces import GarmentClass
+from synthgen.seeding import pick
 from synthgen.wardrobe.catalogue import MISMATCH, NECKLINES, Family
 from synthgen.wardrobe.sheets import Cut, Sheet
 from synthgen.wardrobe.tubes import Folds

@@ -6,12 +6,13 @@ import numpy as np
 
 from synthgen.arrays import Floats
 from synthgen.assets.detail import hair_detail
-from synthgen.assets.palettes import pick
 from synthgen.config.base import SEXES, Sex
+from synthgen.geometry.filters import ramp
 from synthgen.scene.surfaces import Material
+from synthgen.seeding import pick
 from synthgen.wardrobe.face import eye_centres, face_of
 from synthgen.wardrobe.figure import Figure
-from synthgen.wardrobe.forms import BACK, DIRECTIONS, Form, bridged, hung, ramp, reach_of
+from synthgen.wardrobe.forms import BACK, DIRECTIONS, Form, bridged, hung, reach_of
 from synthgen.wardrobe.sheets import Sheet
 from synthgen.wardrobe.tubes import Tube, Waves, rows_between
 

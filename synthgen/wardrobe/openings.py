@@ -3,8 +3,8 @@
 import numpy as np
 
 from synthgen.arrays import Floats
+from synthgen.geometry.filters import ramp
 from synthgen.wardrobe.figure import Figure
-from synthgen.wardrobe.forms import ramp
 from synthgen.wardrobe.garments import Garment
 from synthgen.wardrobe.sheets import Cut
 

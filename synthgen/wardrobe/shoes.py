@@ -6,15 +6,16 @@ import numpy as np
 
 from synthgen.arrays import Floats
 from synthgen.assets.fabrics import Fabric, FabricLibrary
-from synthgen.assets.palettes import pick
 from synthgen.body.stance import SIDES
 from synthgen.config.base import SEXES, Sex
+from synthgen.geometry.filters import ramp
 from synthgen.scene.surfaces import GarmentClass
+from synthgen.seeding import pick
 from synthgen.wardrobe import draping
 from synthgen.wardrobe.catalogue import MISMATCH, SHOES, SOCKS, SPORTS_BOTTOMS, ShoeFamily
 from synthgen.wardrobe.draping import below, between, hemmed
 from synthgen.wardrobe.figure import Figure, patches_of
-from synthgen.wardrobe.forms import hung, ramp
+from synthgen.wardrobe.forms import hung
 from synthgen.wardrobe.garments import Garment, Pieces
 from synthgen.wardrobe.sheets import Cut
 from synthgen.wardrobe.tubes import Tube, rows_between

@@ -10,9 +10,9 @@ from synthgen.assets.detail import SKIN_TILE_M
 from synthgen.body.anatomy import Region, anatomy_of
 from synthgen.body.model import JOINT, BodyModel
 from synthgen.config.base import Sex
+from synthgen.geometry.filters import ramp
 from synthgen.geometry.meshes import vertex_normals
 from synthgen.wardrobe.face import face_of
-from synthgen.wardrobe.forms import ramp
 from synthgen.wardrobe.hair import Hair, inside_hairline
 
 # Linear albedo, from the lightest skin to the darkest in even steps.

@@ -4,11 +4,12 @@ import numpy as np
 
 from synthgen.arrays import Floats
 from synthgen.body.stance import SIDES
+from synthgen.geometry.filters import ramp
 from synthgen.geometry.meshes import unit
 from synthgen.wardrobe import draping
 from synthgen.wardrobe.draping import gathered, hemmed, near
 from synthgen.wardrobe.figure import Figure, patches_of
-from synthgen.wardrobe.forms import LEFT, RIGHT, bridged, hung, ramp
+from synthgen.wardrobe.forms import LEFT, RIGHT, bridged, hung
 from synthgen.wardrobe.garments import Garment, Pieces
 from synthgen.wardrobe.openings import Openings
 from synthgen.wardrobe.sheets import Cut, Sheet

@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from synthgen.arrays import Floats
+from synthgen.geometry.filters import ramp
 from synthgen.wardrobe.draping import between, hemmed, put_mesh_on
 from synthgen.wardrobe.figure import OUTWARD, Figure
-from synthgen.wardrobe.forms import ramp
 from synthgen.wardrobe.garments import Garment, Pieces
 from synthgen.wardrobe.openings import Openings
 from synthgen.wardrobe.sheets import FACING, NORMAL, Sheet

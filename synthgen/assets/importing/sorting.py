@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from synthgen.assets.catalogue import ImageKind
+from synthgen.assets.images import IMAGE_SUFFIXES
 from synthgen.assets.importing.makehuman_files import KeywordFile
 from synthgen.assets.importing.naming import KIND_WORDS, SLOT_WORDS, map_of, meaning_of
 from synthgen.assets.importing.sources import Source
 
 HDR_SUFFIXES = (".hdr", ".exr")
-# HEIC cannot be read, but a phone's photos should be named as a problem, not passed over as stray files.
-_IMAGE_SUFFIXES = ".jpg .jpeg .jfif .png .webp .avif .tif .tiff .bmp .tga .heic .heif"
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def sort_files(source: Source, kind: ImageKind | None) -> Sorted:
     # Spare images beside MakeHuman's files are its other maps and colours, not fabrics or photos.
     makehuman_folders = clothes_folders | {path.parent for path in (*materials, *named) if path}
     loose = [path for path in source.files if path not in named and path.parent not in makehuman_folders]
-    found.images = _image_sets(source, _ending(loose, *_IMAGE_SUFFIXES.split()), kind)
+    found.images = _image_sets(source, _ending(loose, *IMAGE_SUFFIXES), kind)
     panoramas = [path for path in _ending(loose, *HDR_SUFFIXES) if map_of(path.stem)[1] is None]
     found.images += [ImageSet(path.stem, "panorama", {"albedo": path}) for path in panoramas]
     used = {path for images in found.images for path in images.maps.values()}.union(

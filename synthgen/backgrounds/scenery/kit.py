@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from synthgen.arrays import Floats, Ints
-from synthgen.assets.colour import srgb_to_linear
+from synthgen.assets.colour import hex_to_linear
 
 Colour = tuple[float, ...]  # linear RGB
 Point = Sequence[float] | Floats
@@ -21,7 +21,7 @@ Span = tuple[float, float]
 
 def rgb(code: str) -> Colour:
     """From six hexadecimal digits of sRGB."""
-    return tuple(srgb_to_linear(np.frombuffer(bytes.fromhex(code), np.uint8)).tolist())
+    return tuple(hex_to_linear(code).tolist())
 
 
 def around(size: float, centre: float = 0.0) -> Span:

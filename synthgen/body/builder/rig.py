@@ -8,6 +8,7 @@ from synthgen.arrays import Floats
 from synthgen.body.builder.canvas import Canvas
 from synthgen.body.builder.makehuman import MakeHuman
 from synthgen.body.model import JOINT, JOINT_NAMES
+from synthgen.body.stance import twins
 
 _LEAST_WEIGHT = 0.01
 # Each joint as a blend of hm08's joint cubes. "*" is the side.
@@ -75,9 +76,5 @@ def skin_weights(canvas: Canvas) -> Floats:
         1.5 * (canvas.near(canvas.joint("l-shoulder"), 0.1) + canvas.near(canvas.joint("l-upper-leg"), 0.1)),
     )
     weights += spread[:, None] * (canvas.smoothed(weights, 0.018) - weights)
-    other_side = [
-        JOINT[name.replace("left", "right") if "left" in name else name.replace("right", "left")]
-        for name in JOINT
-    ]
-    weights = np.maximum((weights + weights[source.mirror][:, other_side]) / 2 - _LEAST_WEIGHT, 0)
+    weights = np.maximum((weights + weights[source.mirror][:, twins(JOINT_NAMES)]) / 2 - _LEAST_WEIGHT, 0)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

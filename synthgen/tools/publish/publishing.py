@@ -15,7 +15,7 @@ from tqdm import tqdm
 from synthgen.errors import SynthgenError
 from synthgen.store.files import DamagedError
 from synthgen.store.folders import Folder, LocalFolder
-from synthgen.store.manifest import MANIFEST, Manifest, write_manifest
+from synthgen.store.manifest import MANIFEST, SPLITS, Manifest, write_manifest
 from synthgen.store.reader import Dataset
 from synthgen.store.shards import record_key
 from synthgen.tools.licences import ingredients, write_licences
@@ -89,7 +89,7 @@ def _write_tables(dataset: Dataset, folder: Path) -> dict[str, int]:
                 tables[split].write(own)
                 sizes[split] += len(own)
             progress.update(len(rows))
-    return {split: sizes[split] for split in ("train", "validation", "test") if sizes[split]}
+    return {split: sizes[split] for split in SPLITS if sizes[split]}
 
 
 def _write_descriptions(dataset: Dataset, release: Release, added: LocalFolder) -> dict[str, str]:

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from synthgen.arrays import Floats
 from synthgen.body.model import JOINT
 from synthgen.body.stance import SIDES
+from synthgen.geometry.camera import FRAME_MM
 from synthgen.geometry.meshes import unit
 from synthgen.store.reader import Dataset
 from synthgen.tools.tables import blocks, scalar_table
@@ -108,7 +109,7 @@ def _add_views(survey: Survey, dataset: Dataset, rows: range) -> None:
     measured = _cameras(of_views("world_to_camera"), joints) | _poses(joints)
     for name, values in (measured | {"turn_deg": (of_views("turn_deg") + 135) % 360 - 135}).items():
         survey.quantities.setdefault(name, Tally(name)).add(values)
-    lenses_mm = of_views("intrinsics")[:, 0, 0] * 36 / max(image["width"], image["height"])
+    lenses_mm = of_views("intrinsics")[:, 0, 0] * FRAME_MM / max(image["width"], image["height"])
     survey.counts["lens"].update(f"{lens_mm:.3g} mm" for lens_mm in lenses_mm.tolist())
     pixels = of_views("joints_2d") + 0.5
     whole = ((pixels >= 0) & (pixels < (image["width"], image["height"]))).all(axis=(1, 2))

@@ -8,6 +8,7 @@ from synthgen.body.model import JOINT_NAMES
 from synthgen.body.parts import PART_NAMES
 from synthgen.body.stance import twins
 from synthgen.config.training import SegmenterConfig
+from synthgen.geometry.filters import blurred_within
 from synthgen.trainer.crops import Box, Crop, Size, box_of
 
 CLOSE_FILL = 0.94  # of the crop that the person takes up when the segmenter looks a second time
@@ -44,7 +45,8 @@ def example(
             if rng.random() < config.collage_share:
                 photo = _pasted(photo, _scrap(other, config.size, rng), 1 - person)
             elif rng.random() < _SHALLOW_FOCUS_SHARE:
-                photo = _pasted(photo, _room_blurred(photo, 1 - person, rng.uniform(0.6, 2.5)), 1 - person)
+                room = blurred_within(photo, 1 - person, rng.uniform(0.6, 2.5))
+                photo = _pasted(photo, room.astype(np.uint8), 1 - person)
             while rng.random() < config.patchwork_share:
                 photo = _pasted(photo, _scrap(other, config.size, rng), person * _patch(parts, rng))
         photo = _recoloured(photo, rng)
@@ -62,11 +64,6 @@ def _draw_crop(box: Box, config: SegmenterConfig, rng: np.random.Generator) -> C
 
 def _pasted(photo: Bytes, over: Bytes, shares: Floats) -> Bytes:
     return np.asarray(cv2.blendLinear(photo, over, 1 - shares, shares), np.uint8)
-
-
-def _room_blurred(photo: Bytes, room: Floats, sigma_px: float) -> Bytes:
-    blurred, shares = (cv2.GaussianBlur(each, (0, 0), sigma_px) for each in (photo * room[..., None], room))
-    return (blurred / (shares[..., None] + 1e-4)).astype(np.uint8)
 
 
 def _patch(parts: Bytes, rng: np.random.Generator) -> Floats:

@@ -1,9 +1,9 @@
-"""Masks and blurs whose sizes are given in pixels."""
+"""Masks, blurs and soft edges."""
 
 import cv2
 import numpy as np
 
-from synthgen.arrays import Bools, Floats, Ints
+from synthgen.arrays import Bools, Floats, Ints, compiled
 
 
 def hull(points: Floats, shape: tuple[int, ...]) -> Bools:
@@ -23,7 +23,14 @@ def blurred(image: Floats, sigma_px: float) -> Floats:
     return cv2.GaussianBlur(image, (0, 0), sigma_px).reshape(image.shape)
 
 
-def blurred_within(image: Floats, mask: Bools, sigma_px: float) -> Floats:
+def blurred_within(image: Floats, mask: Bools | Floats, sigma_px: float) -> Floats:
     """No pixel outside the mask counts."""
     share = mask[..., None].astype(np.float32)
     return blurred(image * share, sigma_px) / blurred(share, sigma_px).clip(1e-6)
+
+
+@compiled
+def ramp(values: Floats, start: float, end: float) -> Floats:
+    """0 at `start`, easing to 1 at `end`."""
+    share = np.minimum(np.maximum((values - start) / (end - start), 0), 1)
+    return share * share * (3 - 2 * share)

@@ -11,7 +11,7 @@ import pandas as pd
 from synthgen.config.tables import TableMapping
 from synthgen.errors import SynthgenError, nearest_name
 from synthgen.population.people import LeftOut, Rows, describe
-from synthgen.population.tables import plain_words
+from synthgen.population.tables.reader import plain_words
 
 _DIMENSIONS = (
     {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8},

@@ -8,10 +8,10 @@ import pandas as pd
 
 from synthgen.config.tables import TableMapping
 from synthgen.errors import SynthgenError
-from synthgen.population import tables_surveys as surveys
 from synthgen.population.people import BMI_LIMITS, HEIGHT_LIMITS_MM, ODD_BMI, ODD_HEIGHT, SEX_OF_WORD, Rows
-from synthgen.population.tables import plain_words, read_table
-from synthgen.population.tables_columns import Headings, Table, combine, named_columns
+from synthgen.population.tables import surveys
+from synthgen.population.tables.columns import Headings, Table, combine, named_columns
+from synthgen.population.tables.reader import plain_words, read_table
 
 ADULT_AGE_YEARS = 18
 

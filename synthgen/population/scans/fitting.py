@@ -17,7 +17,7 @@ from synthgen.config.base import Sex
 from synthgen.errors import SynthgenError
 from synthgen.geometry.meshes import unit
 from synthgen.population.people import HEIGHT_LIMITS_MM, LeftOut, People, Person, files_in, plausible_people
-from synthgen.population.scans_registration import (
+from synthgen.population.scans.registration import (
     SCAN_POINTS,
     Surface,
     distances_m,

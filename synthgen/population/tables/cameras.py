@@ -9,8 +9,8 @@ from synthgen.config.capture import CAMERA_HEIGHT_LIMITS_M, MAX_CAMERA_ANGLE_DEG
 from synthgen.config.tables import TableMapping
 from synthgen.errors import SynthgenError
 from synthgen.population.people import Rows
-from synthgen.population.tables import read_table
-from synthgen.population.tables_columns import Headings, Table, combine, named_columns
+from synthgen.population.tables.columns import Headings, Table, combine, named_columns
+from synthgen.population.tables.reader import read_table
 
 _ANGLES = ("pitch_deg", "yaw_deg", "roll_deg")
 COLUMN_NAMES = (*_ANGLES, "height_m")

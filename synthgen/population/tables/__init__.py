@@ -1,0 +1,1 @@
+"""Users' tables: one reader, and the columns that each kind of table has."""
