@@ -45,7 +45,7 @@ def shadowed_background(scene: Scene, occlusion: Occlusion) -> Floats:
 def _darken_around_soles(gains: Floats, scene: Scene) -> None:
     """In place. The crease where a sole meets the floor is too fine for the lights' depth maps."""
     vertices, camera = scene.geometry[0], scene.camera
-    low = vertices[vertices[:, 2] <= max(_SOLE_M, vertices[:, 2].min())]
+    low = vertices[vertices[:, 2] < max(_SOLE_M, vertices[:, 2].min() + 0.001)]
     corner_m = low[:, :2].min(axis=0) - _CONTACT_MARGIN_M
     cells = ((low[:, :2] - corner_m) / _CONTACT_CELL_M).astype(np.int32)
     size = cells.max(axis=0) + round(_CONTACT_MARGIN_M / _CONTACT_CELL_M)
