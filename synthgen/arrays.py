@@ -3,6 +3,7 @@
 import ctypes
 import platform
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -34,6 +35,11 @@ def keep_freed_memory(megabytes: int) -> None:
 def compiled(function: _Function) -> _Function:
     """Compile with numba on first use, and keep the machine code between runs."""
     return cast(_Function, numba.njit(cache=True, error_model="numpy", nogil=True)(function))
+
+
+def never_compiled(function: Any) -> bool:
+    """Whether no earlier run has left machine code for a compiled function."""
+    return not any(Path(function.stats.cache_path).glob(f"*.{function.__name__}-*.nbi"))
 
 
 def vectorised(function: _Function) -> _Function:

@@ -226,6 +226,7 @@ def test_no_name_or_exif_is_stored_and_publish_states_the_consent(home, library,
         assert not any(
             b"secret-" in content or "secret-" in str(path) for path, content in contents(folder).items()
         )
+    assert "Wrote" in run("report", dataset)  # though no one in it wears a garment
     card = (tmp_path / "release" / "README.md").read_text()
     assert "Signed forms" in card and "photos of real people" in card
 

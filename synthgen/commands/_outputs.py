@@ -1,6 +1,5 @@
 """Output files that a command must not overwrite by accident."""
 
-import json
 import shlex
 from pathlib import Path
 
@@ -22,4 +21,7 @@ def claim(path: Path, overwrite: bool) -> None:
 
 def set_option(key: str, path: Path) -> str:
     """The `--set` that names an output in a config, ready to paste into a shell."""
-    return f"--set {shlex.quote(f'{key}={json.dumps(str(path), ensure_ascii=False)}')}"
+    import yaml
+
+    value = yaml.safe_dump(str(path), allow_unicode=True, width=1 << 20).removesuffix("\n...\n").strip()
+    return f"--set {shlex.quote(f'{key}={value}')}"

@@ -21,7 +21,7 @@ _library = click.option(
 
 @click.group()
 def command() -> None:
-    """Keep your own photos, panoramas, fabrics, skins and MakeHuman clothes for rendering."""
+    """Keep your own backgrounds, fabrics, skins and clothes."""
 
 
 @command.command()

@@ -14,8 +14,9 @@ from synthgen.errors import SynthgenError
     "--licence", "--license", metavar="TEXT", help="Your licence for the dataset, such as CC-BY-4.0."
 )
 def command(dataset: str, out: str, name: str | None, description: str | None, licence: str | None) -> None:
-    """Make a verified copy with a card, Croissant metadata, checksums, recipe and licences.
+    """Make a verified copy of a dataset for others to use.
 
+    It has a card, Croissant metadata, checksums, the recipe and licences.
     The same command resumes an interrupted upload.
     """
     import synthgen

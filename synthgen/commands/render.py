@@ -71,9 +71,13 @@ def command(
     config = load_config(preset_or_file, [*overrides, *_as_overrides(engine, device, size)])
     os.environ.update(ONE_THREAD)  # estimates are timed in this process, as if it were a worker
 
+    from synthgen.arrays import never_compiled
     from synthgen.factory.estimates import dry_run_lines
     from synthgen.factory.rendering import render_dataset
+    from synthgen.geometry.meshes import vertex_normals
 
+    if never_compiled(vertex_normals):
+        click.echo("The first run after an install compiles its loops, which takes about a minute.", err=True)
     with resumable(), Cluster(address, workers) as cluster:
         if dry_run:
             for line in dry_run_lines(out, count, config, seed, cluster):

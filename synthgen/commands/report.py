@@ -34,7 +34,7 @@ def command(
     preset_or_file: str,
     overrides: tuple[str, ...],
 ) -> None:
-    """Write one HTML page with a gallery, distributions and coverage.
+    """Write an HTML page with a gallery and distributions.
 
     Bodies are compared with US adults, or with the population.file that --config or --set names.
     """

@@ -14,7 +14,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 @click.group()
 def command() -> None:
-    """Take body textures from photos of real people, and take them back."""
+    """Extract and withdraw textures of real people."""
 
 
 @command.command()

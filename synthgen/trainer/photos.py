@@ -20,6 +20,7 @@ from synthgen.trainer.crops import box_of
 from synthgen.trainer.segmenter.using import Segmentation, Segmenter
 from synthgen.trainer.widths import Line
 
+_SEE_WHY = "If the photo is right, the segmenter is not: see what `synthgen segment --target parts` finds."
 _WORKING_SIDE_PX = 1152
 _SIDE_SPAN = 0.09  # between the shoulders, in heights: about half of what the front shows
 _SMALLEST_PERSON = 0.25  # of the photo's height
@@ -45,9 +46,9 @@ def whole_person(path: Path, view: View, segmenter: Segmenter) -> Shot:
     photo = read_image(path, max_side=_WORKING_SIDE_PX)
     (found,) = segmenter([photo])
     if problem := why_not_whole(found.parts):
-        raise SynthgenError(f"{path} does not show a whole person standing upright: {problem}.")
+        raise SynthgenError(f"{path} does not show a whole person standing upright: {problem}. {_SEE_WHY}")
     if (seen := view_of(found)) != view:
-        raise SynthgenError(f"{path} should be from the {view}, and seems to be from the {seen}.")
+        raise SynthgenError(f"{path} should be from the {view}, and seems to be from the {seen}. {_SEE_WHY}")
     if view == "side" and _faces_right(found):
         (found,) = segmenter([photo := np.ascontiguousarray(photo[:, ::-1])])
     return Shot(photo, found)
