@@ -24,7 +24,7 @@ from synthgen.scene.surfaces import Material
 from synthgen.transfer.atlas import atlas_of
 from synthgen.transfer.extraction import Extractor, Person
 
-SEED = 11
+SEED = 12
 CONFIG = load_config(
     "default", ["engine=raster", "image={width: 768, height: 1152}", "wardrobe.looseness=[0, 0.15]"]
 )

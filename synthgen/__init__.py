@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from synthgen.factory.streaming import Stream
     from synthgen.store.reader import Dataset
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 
 def open(

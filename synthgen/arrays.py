@@ -24,11 +24,11 @@ unsigned = cast(Callable[[Any], int], np.uint32)
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def keep_freed_memory(megabytes: int) -> None:
+def keep_freed_memory() -> None:
     """glibc hands large blocks back to the kernel, and getting them again costs a fifth of the time."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, megabytes << 20)
+        libc.mallopt(trim_threshold, 512 << 20)
         libc.mallopt(mmap_threshold, 32 << 20)
 
 

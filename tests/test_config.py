@@ -81,3 +81,8 @@ def test_malformed_overrides(override):
 def test_the_manual_lists_every_key(name):
     page = Path(__file__).parents[1] / "docs" / name
     assert page.read_text("utf-8") == refreshed(page), "run `make docs`"
+
+
+def test_a_choice_may_have_any_letter_case():
+    config = load_config("default", ["engine=RASTER", "views=[Front, Side]"])
+    assert (config.engine, config.views) == ("raster", ("front", "side"))

@@ -30,7 +30,9 @@ from synthgen.commands._stopping import resumable
 @_options.overrides
 @_options.seed
 @click.option(
-    "--engine", type=click.Choice(["cycles", "raster"]), help="Blender's path tracer, or the fast rasteriser."
+    "--engine",
+    type=click.Choice(["cycles", "raster"], case_sensitive=False),
+    help="Blender's path tracer, or the fast rasteriser.",
 )
 @click.option(
     "--device",

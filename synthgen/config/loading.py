@@ -155,7 +155,7 @@ def _types_in(annotation: Any) -> Iterator[type]:
 
 
 def _anchored(value: Any, annotation: Any, folder: Path) -> Any:
-    """`value` with each path in it made absolute. A word that the field lists as a choice is no path."""
+    """`value` with its paths made absolute, and its choices in lower case. A listed choice is no path."""
     section = section_in(annotation)
     if value is None and annotation is section is not None:  # a heading with nothing under it
         return {}
@@ -168,9 +168,11 @@ def _anchored(value: Any, annotation: Any, folder: Path) -> Any:
         fields = {name: field.annotation for name, field in section.model_fields.items()} if section else {}
         other = None if section else annotation
         return {key: _anchored(item, fields.get(key, other), folder) for key, item in value.items()}
-    if isinstance(value, str) and Path in _types_in(annotation) and not _is_choice(value, annotation):
+    if not isinstance(value, str) or _is_choice(value, annotation):
+        return value
+    if Path in _types_in(annotation):
         return os.path.normpath(folder.absolute() / Path(value).expanduser())
-    return value
+    return value.lower() if _is_choice(value.lower(), annotation) else value
 
 
 def _is_choice(word: str, annotation: Any) -> bool:

@@ -19,7 +19,7 @@ GENERATOR_VERSION = 1
 class SampleFactory:
     def __init__(self, config: Config, seed: int) -> None:
         self._config, self._seed = config, seed
-        keep_freed_memory(64)
+        keep_freed_memory()
         self.studio = Studio(config, seed)
         self.engine = engine_for(config)
         self.models = self.studio.subjects.models

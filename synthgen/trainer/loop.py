@@ -35,7 +35,7 @@ _BAR = "Training {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left{postfix}
 
 def train(task: Task, feed: Feed, out: Path, workers: int) -> Progress:
     """Start or resume the run in `out`."""
-    keep_freed_memory(512)
+    keep_freed_memory()
     config, leads = task.config, rank_place(None, None)[0] == 0
     header = Header(
         kind=task.kind,
