@@ -78,7 +78,7 @@ def command(
     from synthgen.factory.rendering import render_dataset
     from synthgen.geometry.meshes import vertex_normals
 
-    if never_compiled(vertex_normals):
+    if not address and never_compiled(vertex_normals):
         click.echo("The first run after an install compiles its loops, which takes about a minute.", err=True)
     with resumable(), Cluster(address, workers) as cluster:
         if dry_run:
