@@ -93,9 +93,9 @@ class TextureLibrary:
         return [texture_id(row) for row in self.rows[self.rows["withdrawn"]]]
 
     def image(self, row: np.void) -> Bytes:
-        path = self._path(row["id"])
+        path = _image_path(row["id"])
         try:
-            content = self.read_file(path.relative_to(self.folder))
+            content = self.read_file(path)
         except FileNotFoundError:
             content = b""
         if _id_of(content) != row["id"]:
@@ -108,7 +108,8 @@ class TextureLibrary:
     def add(
         self, jpeg: bytes, *, person: bytes, photo: bytes, sex: Sex | None, own_face: bool, skin_tone: float
     ) -> None:
-        write_file(self._path(identity := _id_of(jpeg)), jpeg)
+        identity = _id_of(jpeg)
+        write_file(self.folder / _image_path(identity), jpeg)
         row = identity, sex or "", own_face, person, photo, skin_tone, False
         self.rows = np.append(self.rows, np.array([row], _ROW))
         _write_index(self.folder, self.rows)
@@ -126,8 +127,10 @@ class TextureLibrary:
                 if path.name not in listed:
                     path.unlink()
 
-    def _path(self, identity: bytes) -> Path:
-        return self.folder / "images" / identity[:2].decode() / f"{identity.decode()}.jpg"
+
+def _image_path(identity: bytes) -> Path:
+    """Inside the library's folder."""
+    return Path("images", identity[:2].decode(), f"{identity.decode()}.jpg")
 
 
 def texture_id(row: np.void) -> str:

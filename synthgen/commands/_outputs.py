@@ -1,4 +1,4 @@
-"""Output files that a command must not overwrite by accident."""
+"""Output files of commands: guarded against overwriting, and named in a config."""
 
 import shlex
 from pathlib import Path

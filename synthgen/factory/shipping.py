@@ -45,7 +45,7 @@ class Shipment:
         """On a worker: have the unpacked config's libraries read their images from the driver."""
         if not self._beside_driver():
             for library, source in zip(libraries, self._config.textures.libraries, strict=True):
-                library.read_file = partial(self._read_piece, source)
+                library.read_file = partial(self._read_texture, source)
 
     def _beside_driver(self) -> bool:
         import ray
@@ -68,10 +68,13 @@ class Shipment:
             while file.write(self._read_piece(source, start=file.tell())) == _PIECE_BYTES:
                 pass
 
-    def _read_piece(self, *path: Path, start: int = 0) -> bytes:
+    def _read_texture(self, library_folder: Path, inside: Path) -> bytes:
+        return self._read_piece(library_folder / inside, start=0)
+
+    def _read_piece(self, path: Path, start: int) -> bytes:
         import ray
 
-        return ray.get(self._server.read.remote(Path(*path), start))
+        return ray.get(self._server.read.remote(path, start))
 
 
 class _FileServer:

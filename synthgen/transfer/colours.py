@@ -21,24 +21,22 @@ _USUAL_GAIN, _USUAL_DARKEST, _GAIN_LIMITS, _CAST_SHARE = 1.35, 0.024, (1.0, 2.1)
 def evened(linear: Floats, normals: Floats, usable: Bools, height_px: int) -> Floats:
     """Divided by the shading that best explains how nearby pixels of one colour differ."""
     drawn = normals.any(axis=2)
-    row_numbers = np.broadcast_to(np.arange(len(drawn))[:, None], drawn.shape)
-    levels = (row_numbers - row_numbers[drawn].mean()) * (1.7 / height_px)
+    drawn_rows = np.nonzero(drawn)[0]
+    row_levels = (np.arange(len(drawn)) - drawn_rows.mean()) * (1.7 / height_px)
     rng, places = np.random.default_rng(0), np.argwhere(usable & drawn)
     first = rng.choice(places, _SHADING_PAIRS)
     second = (first + rng.normal(0, _PAIR_SPAN * height_px, first.shape)).clip(0, np.array(usable.shape) - 1)
     pairs = np.stack([first, second.astype(int)])
     rows, columns = pairs[:, (usable & drawn)[*pairs[1].T]].transpose(2, 0, 1)
     logs = np.log(linear[rows, columns] + BLACK)
-    change, terms = (
-        logs[0] - logs[1],
-        np.subtract(*_shading_terms(normals[rows, columns], levels[rows, columns])),
-    )
+    change = logs[0] - logs[1]
+    terms = np.subtract(*_shading_terms(normals[rows, columns], row_levels[rows]))
     same_cloth, slopes = np.exp(-((change.std(axis=1) / 0.12) ** 2)), np.zeros(terms.shape[1])
     for _ in range(6):
         weighted = terms.T * same_cloth / (1 + ((change @ LUMINANCE - terms @ slopes) / 0.25) ** 2)
         slopes = np.linalg.solve(weighted @ terms + 3 * np.eye(len(slopes)), weighted @ (change @ LUMINANCE))
     shading = np.zeros(usable.shape, np.float32)
-    shading[drawn] = _UNDERFIT * _shading_terms(normals[drawn], levels[drawn]) @ slopes
+    shading[drawn] = _UNDERFIT * _shading_terms(normals[drawn], row_levels[drawn_rows]) @ slopes
     shading = blurred_within(shading[..., None], drawn, 0.005 * height_px) - np.median(shading[drawn])
     return linear * np.exp(-shading.clip(-_MOST_SHADING, _MOST_SHADING))
 

@@ -41,10 +41,11 @@ def fit_person(space: ShapeSpace, photos: Sequence[Photo]) -> list[FittedView]:
     for view in views:
         view.start(space.shape(amounts), views[0])
     for number, tolerance in enumerate(TOLERANCES):
-        if number == _ROUGH_FIT:  # the trunk now has its width, so no arm can hide in it
-            for view in (view for view, photo in zip(views, photos, strict=True) if photo.view != "side"):
-                view.try_limbs(space.shape(amounts))
         shapes = [space.shape(amounts + nudge) for nudge in np.eye(1 + SHAPE_COUNT, SHAPE_COUNT, -1)]
+        if number == _ROUGH_FIT:  # the trunk now has its width, so no arm can hide in it
+            for view, photo in zip(views, photos, strict=True):
+                if photo.view != "side":
+                    view.try_limbs(shapes[0])
         slopes = [view.slopes(shapes) for view in views]
         for _ in range(_STEPS_ON_ONE_SLOPE):
             amounts = step(space.shape(amounts), amounts, views, slopes, tolerance)

@@ -79,8 +79,9 @@ class ViewFit:
         else:
             self.unknowns = max(tried, key=lambda unknowns: self._iou(shape, unknowns))
         self.usual[_HEADING] = 90 * round(self.unknowns[_HEADING] / 90)
-        for _ in range(2 * (self is front)):
-            self.try_limbs(shape)
+        if self is front:  # the other views start from its stance
+            for _ in range(2):
+                self.try_limbs(shape)
 
     def try_limbs(self, shape: Shape) -> None:
         """Swing each limb to where it fits best. Small steps cannot find an arm that is far off."""
